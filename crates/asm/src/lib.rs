@@ -1,0 +1,1 @@
+//! The portable macro assembler and executable memory of the tierce JavaScript engine.

@@ -1,0 +1,1 @@
+//! The standard library of the tierce JavaScript engine.

@@ -1,0 +1,1 @@
+//! The bytecode of the tierce JavaScript engine, and its generator.

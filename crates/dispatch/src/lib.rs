@@ -1,0 +1,1 @@
+//! The compile worker pool of the tierce JavaScript engine.

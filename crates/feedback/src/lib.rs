@@ -1,0 +1,1 @@
+//! What the runtime of the tierce JavaScript engine tells its compilers.

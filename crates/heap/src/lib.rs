@@ -1,0 +1,1 @@
+//! The garbage-collected heap of the tierce JavaScript engine.

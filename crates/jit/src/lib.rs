@@ -1,0 +1,1 @@
+//! The baseline and optimizing compilers of the tierce JavaScript engine.

@@ -1,0 +1,1 @@
+//! An embeddable JavaScript engine with an optimizing compiler.

@@ -1,0 +1,1 @@
+//! The objects, interpreter and tiers of the tierce JavaScript engine.
