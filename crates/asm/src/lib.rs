@@ -20,6 +20,7 @@
 
 #[cfg(feature = "disassemble")]
 mod disassemble;
+mod entry;
 mod memory;
 mod moves;
 mod operand;
@@ -29,6 +30,7 @@ mod x64;
 
 #[cfg(feature = "disassemble")]
 pub use disassemble::disassemble;
+pub use entry::{ScriptFunction, enter, with_registers_on_stack};
 pub use memory::ExecutableCode;
 pub use operand::{Cond, FloatCond, Fpr, Gpr, Label, Load, Mem, Rounding, Size, Src};
 pub use os::stack_bounds;

@@ -197,3 +197,14 @@ fn the_stack_has_bounds() {
     let bounds = std::thread::Builder::new().stack_size(1 << 20).spawn(tierce_asm::stack_bounds).unwrap();
     assert!(bounds.join().unwrap().unwrap().len() > 1 << 19);
 }
+
+#[test]
+fn rust_enters_and_is_entered() {
+    extern "C" fn digits(vm: usize, frame: usize, count: u64, new_target: u64) -> u64 {
+        (vm * 1000 + frame * 100) as u64 + count * 10 + new_target
+    }
+    tierce_asm::script_entry!(fn entry = digits);
+    // SAFETY: the entry treats the pointers as numbers.
+    assert_eq!(unsafe { tierce_asm::enter(entry(), 7 as *mut u8, 2 as *mut u64, 3, 4) }, 7234);
+    tierce_asm::with_registers_on_stack(|address| assert!(tierce_asm::stack_bounds().unwrap().contains(&address)));
+}

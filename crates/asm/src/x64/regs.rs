@@ -18,6 +18,10 @@ pub const VM: Gpr = Gpr(13);
 pub const FRAME: Gpr = RBX;
 /// The tag of a boxed int32, in JavaScript code. C calls preserve it.
 pub const NUMBER_TAG: Gpr = Gpr(14);
+/// The number of arguments, on entry to a JavaScript function. It is also the third C argument.
+pub const ARGUMENT_COUNT: Gpr = RDX;
+/// `new.target`, on entry to a JavaScript function. It is also the fourth C argument.
+pub const NEW_TARGET: Gpr = RCX;
 
 /// The assembler's own register. Users may keep a value in it across operations that do not need it. Those that do
 /// are: operations that say so, operations with a 64-bit immediate that 32 signed bits cannot hold (`mov` aside), and
