@@ -1,0 +1,132 @@
+//! A block: cells of one size, after a header that holds their mark bits.
+
+use std::cell::Cell;
+use std::ops::Range;
+use std::ptr::NonNull;
+
+use tierce_layout::allocator::{GRANULE, MAX_SMALL_SIZE, size_of_class};
+
+pub const BLOCK_SIZE: usize = 32 << 10;
+const MARK_WORDS: usize = BLOCK_SIZE / GRANULE / 64;
+const CELLS_OFFSET: usize = size_of::<BlockHeader>();
+const _: () = assert!(CELLS_OFFSET.is_multiple_of(GRANULE) && CELLS_OFFSET + 4 * MAX_SMALL_SIZE <= BLOCK_SIZE);
+
+#[repr(C, align(16))]
+pub struct BlockHeader {
+    /// One bit per granule, set at the start of each marked cell.
+    marks: [Cell<u64>; MARK_WORDS],
+    /// Every unmarked cell below this address was allocated since the last collection.
+    pub frontier: Cell<usize>,
+    cell_size: u32,
+    pub class: u32,
+    /// The bytes in marked cells when they were last counted.
+    pub live_bytes: Cell<u32>,
+    end_offset: u32,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Block(NonNull<BlockHeader>);
+
+impl std::ops::Deref for Block {
+    type Target = BlockHeader;
+
+    #[inline(always)]
+    fn deref(&self) -> &BlockHeader {
+        // SAFETY: a `Block` is only made for a formatted block, and its heap keeps none after giving the block back.
+        unsafe { self.0.as_ref() }
+    }
+}
+
+impl Block {
+    /// # Safety
+    /// `memory` must be an aligned block that nothing else uses.
+    pub unsafe fn format(memory: NonNull<u8>, class: usize) -> Block {
+        let cell_size = size_of_class(class);
+        let header = BlockHeader {
+            marks: [const { Cell::new(0) }; MARK_WORDS],
+            frontier: Cell::new(0),
+            cell_size: cell_size as u32,
+            class: class as u32,
+            live_bytes: Cell::new(0),
+            end_offset: (BLOCK_SIZE - (BLOCK_SIZE - CELLS_OFFSET) % cell_size) as u32,
+        };
+        // SAFETY: the caller hands the memory over.
+        unsafe { memory.cast().write(header) };
+        Block(memory.cast())
+    }
+
+    /// # Safety
+    /// `address` must be inside a formatted block.
+    #[inline(always)]
+    pub unsafe fn containing(address: usize) -> Block {
+        // SAFETY: a block starts at a nonzero multiple of its size.
+        Block(unsafe { NonNull::new_unchecked((address & !(BLOCK_SIZE - 1)) as *mut BlockHeader) })
+    }
+
+    pub fn memory(self) -> NonNull<u8> {
+        self.0.cast()
+    }
+
+    pub fn address(self) -> usize {
+        self.0.as_ptr() as usize
+    }
+
+    pub fn cell_size(self) -> usize {
+        self.cell_size as usize
+    }
+
+    pub fn cells(self) -> Range<usize> {
+        self.address() + CELLS_OFFSET..self.address() + self.end_offset as usize
+    }
+
+    #[inline(always)]
+    pub fn mark(self, cell: usize) {
+        let granule = cell % BLOCK_SIZE / GRANULE;
+        let word = &self.marks[granule / 64];
+        word.set(word.get() | 1 << (granule % 64));
+    }
+
+    #[inline(always)]
+    pub fn is_marked(self, cell: usize) -> bool {
+        let granule = cell % BLOCK_SIZE / GRANULE;
+        self.marks[granule / 64].get() >> (granule % 64) & 1 != 0
+    }
+
+    pub fn clear_marks(self) {
+        self.marks.iter().for_each(|word| word.set(0));
+    }
+
+    pub fn count_marked_bytes(self) -> u32 {
+        self.marks.iter().map(|word| word.get().count_ones()).sum::<u32>() * self.cell_size
+    }
+
+    /// The first run of unmarked cells at or after the cell `from`.
+    pub fn free_run(self, mut from: usize) -> Option<Range<usize>> {
+        let end = self.cells().end;
+        while from < end && self.is_marked(from) {
+            from += self.cell_size();
+        }
+        if from >= end {
+            return None;
+        }
+        let granule = from % BLOCK_SIZE / GRANULE;
+        let mut index = granule / 64;
+        let mut word = self.marks[index].get() & u64::MAX << (granule % 64);
+        while word == 0 {
+            index += 1;
+            let Some(next) = self.marks.get(index) else { return Some(from..end) };
+            word = next.get();
+        }
+        Some(from..self.address() + (index * 64 + word.trailing_zeros() as usize) * GRANULE)
+    }
+
+    /// The cell around `address`, if it survived the last collection or was allocated since.
+    pub fn cell_around(self, address: usize) -> Option<usize> {
+        let cells = self.cells();
+        if !cells.contains(&address) {
+            return None;
+        }
+        let cell = address - ((address - cells.start) as u32 % self.cell_size) as usize;
+        (cell < self.frontier.get() || self.is_marked(cell)).then_some(cell)
+    }
+}

@@ -1,0 +1,177 @@
+//! The start and end of a collection, and the policy for when the next one comes.
+
+use std::ptr::NonNull;
+
+use tierce_layout::allocator::FreeRun;
+use tierce_layout::header::gc;
+use tierce_layout::value;
+
+use crate::block::{BLOCK_SIZE, Block};
+use crate::{CellHeader, CellPointer, Heap, Marker, pool};
+
+pub(crate) const MIN_YOUNG_LIMIT: usize = 2 << 20;
+const MAX_YOUNG_LIMIT: usize = 32 << 20;
+pub(crate) const MIN_FULL_LIMIT: usize = 16 << 20;
+/// As a header it has no valid kind, and as a value it is a cell at an address that cannot be mapped.
+const POISON: u64 = 0x0001_DBDB_DBDB_DBD0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scope {
+    Young,
+    Full,
+}
+
+impl Heap {
+    /// The kind of collection that is due.
+    pub fn due(&self) -> Scope {
+        let stressed = self.stress && self.collections % 8 == 7;
+        if stressed || self.bytes_after_collection > self.full_limit { Scope::Full } else { Scope::Young }
+    }
+
+    /// Starts a collection. Each word of `stacks` that points into a cell, or just past one, keeps it alive.
+    pub fn begin(&mut self, scope: Scope, stacks: impl Iterator<Item = usize>) -> Marker {
+        for (block, run) in self.current.iter_mut().zip(&mut self.runs) {
+            if let Some(block) = block.take() {
+                block.frontier.set(run.cursor);
+            }
+            *run = FreeRun::default();
+        }
+        // Which cells exist is only known while the marks of the last collection stand.
+        let mut roots = Vec::new();
+        for word in stacks.filter(|&word| word > BLOCK_SIZE && word as u64 & value::NUMBER_TAG == 0) {
+            let cell = self.cell_around(word);
+            roots.extend(cell);
+            if cell.is_none_or(|cell| cell == word) {
+                roots.extend(self.cell_around(word - 1));
+            }
+        }
+
+        if scope == Scope::Full {
+            self.mark ^= gc::MARK_A | gc::MARK_B;
+            self.all_blocks().for_each(Block::clear_marks);
+            self.remembered_cells.clear();
+            self.remembered_slots.clear();
+        }
+        let mut marker = Marker { pending: std::mem::take(&mut self.remembered_cells), mark: self.mark, scope };
+        for cell in &marker.pending {
+            // SAFETY: a remembered cell is old, and old cells last until a full collection.
+            let header = unsafe { cell.as_ref() };
+            header.gc.set(header.gc.get() | gc::WATCH_STORES);
+        }
+        // SAFETY: nothing was freed since these slots were written, so each still holds a value that can be read.
+        let remembered = self.remembered_slots.drain(..).map(|slot| unsafe { slot.read() });
+        roots.extend(remembered.filter(|&bits| value::is_cell(bits)).map(|bits| bits as usize));
+        for cell in roots.into_iter().filter_map(|cell| NonNull::new(cell as *mut CellHeader)) {
+            // SAFETY: both kinds of root were just shown to be whole cells.
+            unsafe { marker.mark(cell) };
+        }
+        marker
+    }
+
+    fn cell_around(&self, address: usize) -> Option<usize> {
+        if self.blocks.contains(&(address & !(BLOCK_SIZE - 1))) {
+            // SAFETY: it is one of this heap's blocks.
+            unsafe { Block::containing(address) }.cell_around(address)
+        } else {
+            self.large.cell_around(address)
+        }
+    }
+
+    fn all_blocks(&self) -> impl Iterator<Item = Block> {
+        // SAFETY: every listed block was formatted when it was taken.
+        self.blocks.iter().map(|&address| unsafe { Block::containing(address) })
+    }
+
+    /// Every marked cell, for checking that the barrier missed nothing.
+    pub fn marked_cells(&self, marker: &Marker) -> Vec<CellPointer> {
+        let small = self
+            .all_blocks()
+            .flat_map(|block| block.cells().step_by(block.cell_size()).filter(move |&cell| block.is_marked(cell)));
+        let cells = small.chain(self.large.iter()).filter_map(|cell| NonNull::new(cell as *mut CellHeader));
+        // SAFETY: marked cells are whole, and so is each large cell until it is swept.
+        cells.filter(|cell| marker.is_marked(unsafe { cell.as_ref() })).collect()
+    }
+
+    /// Ends a collection whose marker has run dry. Unmarked cells cease to exist.
+    pub fn finish(&mut self, marker: Marker) {
+        let full = marker.scope == Scope::Full;
+        self.run_finalizers(&marker);
+        // SAFETY: the sweep asks before it frees.
+        self.large.sweep(full, |cell| marker.is_marked(unsafe { &*(cell as *const CellHeader) }));
+
+        let mut blocks = std::mem::take(&mut self.used);
+        if full {
+            self.available.iter_mut().for_each(Vec::clear);
+            self.empty.clear();
+            blocks = self.all_blocks().collect();
+            blocks.sort_unstable_by_key(|block| std::cmp::Reverse(block.address()));
+        }
+        for block in blocks.drain(..) {
+            self.sort_block(block);
+        }
+        self.used = blocks;
+
+        let live = self.old_block_bytes + self.large.bytes + self.external_bytes;
+        self.plan_next(full, live);
+        let surplus = self.empty.len().saturating_sub(self.young_limit / BLOCK_SIZE + 8);
+        for block in &self.empty[..surplus] {
+            self.blocks.remove(&block.address());
+        }
+        // SAFETY: these have no live cell, and the heap has just forgotten them.
+        unsafe { pool::give_back(self.empty.drain(..surplus).map(Block::memory)) };
+    }
+
+    fn run_finalizers(&mut self, marker: &Marker) {
+        let first = if marker.scope == Scope::Full { 0 } else { self.young_finalizers };
+        // SAFETY: no cell's memory has been reused yet.
+        let is_dead = |(cell, _): &mut (CellPointer, _)| !marker.is_marked(unsafe { cell.as_ref() });
+        // SAFETY: a cell is listed once, with its own finalizer, and leaves the list here.
+        let freed =
+            self.finalizers.extract_if(first.., is_dead).map(|(cell, finalizer)| unsafe { finalizer(cell) }).sum();
+        self.remove_external(freed);
+        self.young_finalizers = self.finalizers.len();
+    }
+
+    /// Counts a block's survivors and files it by how much room it has.
+    fn sort_block(&mut self, block: Block) {
+        let live = block.count_marked_bytes();
+        self.old_block_bytes = self.old_block_bytes + live as usize - block.live_bytes.replace(live) as usize;
+        let frontier = block.frontier.replace(0);
+        if self.stress {
+            let cells = block.cells().step_by(block.cell_size());
+            for cell in
+                cells.take_while(|&cell| frontier == 0 || cell < frontier).filter(|&cell| !block.is_marked(cell))
+            {
+                // SAFETY: the cell is free.
+                unsafe { std::slice::from_raw_parts_mut(cell as *mut u64, block.cell_size() / 8) }.fill(POISON);
+            }
+        }
+        if live == 0 {
+            self.empty.push(block);
+        } else if live as usize <= BLOCK_SIZE * 3 / 4 {
+            self.available[block.class as usize].push(block);
+        }
+    }
+
+    fn plan_next(&mut self, full: bool, live: usize) {
+        if full {
+            // Small heaps grow faster, since for them the time of a collection matters more than the memory.
+            self.full_limit = (live + live / 2 + live.min(128 << 20)).max(MIN_FULL_LIMIT);
+        } else {
+            // A longer young phase lets more die, and a shorter one stays in the cache.
+            let survived = live.saturating_sub(self.bytes_after_collection);
+            if survived > self.young_bytes / 12 {
+                self.young_limit = (self.young_limit * 2).min(MAX_YOUNG_LIMIT);
+            } else if survived < self.young_bytes / 100 {
+                self.young_limit = (self.young_limit - self.young_limit / 4).max(MIN_YOUNG_LIMIT);
+            }
+        }
+        self.collections += 1;
+        if self.stress {
+            // Each collection checks the whole heap, so a long run with a large heap must collect less often.
+            self.young_limit = (live / 64 + self.collections as usize).min(MAX_YOUNG_LIMIT);
+        }
+        self.bytes_after_collection = live;
+        self.young_bytes = 0;
+    }
+}
