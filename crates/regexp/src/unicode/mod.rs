@@ -1,0 +1,4 @@
+//! What patterns need from the Unicode character database.
+
+pub(crate) mod case;
+pub(crate) mod properties;
