@@ -93,10 +93,15 @@ pub enum ExprKind {
     Number(f64),
     BigInt,
     String,
-    RegExp { flags_start: u32 },
+    RegExp {
+        flags_start: u32,
+    },
     /// Texts alternate with substitutions, starting and ending with a text.
     Template(List<Expr>),
-    TaggedTemplate { tag: ExprId, parts: List<Expr> },
+    TaggedTemplate {
+        tag: ExprId,
+        parts: List<Expr>,
+    },
     /// The span is the text between the delimiters.
     TemplateText,
     Identifier(Atom),
@@ -106,28 +111,86 @@ pub enum ExprKind {
     /// Only as the object of a member or the callee of a call.
     Super,
     /// `#name in object`
-    PrivateIn { name: Atom, object: ExprId },
-    Array { elements: List<Expr>, has_trailing_comma: bool },
+    PrivateIn {
+        name: Atom,
+        object: ExprId,
+    },
+    Array {
+        elements: List<Expr>,
+        has_trailing_comma: bool,
+    },
     /// An elision in an array.
     Hole,
     Spread(ExprId),
-    Object { properties: List<Property>, has_trailing_comma: bool },
+    Object {
+        properties: List<Property>,
+        has_trailing_comma: bool,
+    },
     Function(Id<Function>),
     Class(Id<Class>),
-    Unary { op: UnaryOp, operand: ExprId },
-    Update { is_increment: bool, is_prefix: bool, target: ExprId },
-    Binary { op: BinaryOp, left: ExprId, right: ExprId },
-    Logical { op: LogicalOp, left: ExprId, right: ExprId },
-    Conditional { test: ExprId, then: ExprId, otherwise: ExprId },
-    Assign { target: ExprId, value: ExprId },
-    CompoundAssign { op: BinaryOp, target: ExprId, value: ExprId },
-    LogicalAssign { op: LogicalOp, target: ExprId, value: ExprId },
+    Unary {
+        op: UnaryOp,
+        operand: ExprId,
+    },
+    Update {
+        is_increment: bool,
+        is_prefix: bool,
+        target: ExprId,
+    },
+    Binary {
+        op: BinaryOp,
+        left: ExprId,
+        right: ExprId,
+    },
+    Logical {
+        op: LogicalOp,
+        left: ExprId,
+        right: ExprId,
+    },
+    Conditional {
+        test: ExprId,
+        then: ExprId,
+        otherwise: ExprId,
+    },
+    Assign {
+        target: ExprId,
+        value: ExprId,
+    },
+    CompoundAssign {
+        op: BinaryOp,
+        target: ExprId,
+        value: ExprId,
+    },
+    LogicalAssign {
+        op: LogicalOp,
+        target: ExprId,
+        value: ExprId,
+    },
     Sequence(List<Expr>),
-    Member { object: ExprId, name: Atom, is_optional: bool },
-    PrivateMember { object: ExprId, name: Atom, is_optional: bool },
-    Index { object: ExprId, key: ExprId, is_optional: bool },
-    Call { callee: ExprId, arguments: List<Expr>, is_optional: bool },
-    New { callee: ExprId, arguments: List<Expr> },
+    Member {
+        object: ExprId,
+        name: Atom,
+        is_optional: bool,
+    },
+    PrivateMember {
+        object: ExprId,
+        name: Atom,
+        is_optional: bool,
+    },
+    Index {
+        object: ExprId,
+        key: ExprId,
+        is_optional: bool,
+    },
+    Call {
+        callee: ExprId,
+        arguments: List<Expr>,
+        is_optional: bool,
+    },
+    New {
+        callee: ExprId,
+        arguments: List<Expr>,
+    },
     /// The extent that a `?.` inside it skips.
     OptionalChain(ExprId),
     Yield(Option<ExprId>),
@@ -136,9 +199,15 @@ pub enum ExprKind {
     /// The specifier, and the options if there are any.
     ImportCall(List<Expr>),
     /// `%name(arguments)`
-    Native { name: Atom, arguments: List<Expr> },
+    Native {
+        name: Atom,
+        arguments: List<Expr>,
+    },
     /// What stands before `=>`. The parser replaces it with a function, so it is never reachable in a finished tree.
-    ArrowParameters { parameters: List<Expr>, is_async: bool },
+    ArrowParameters {
+        parameters: List<Expr>,
+        is_async: bool,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -214,7 +283,10 @@ pub enum PropertyKind {
     /// A method, getter or setter, as the function's record says.
     Method(Id<Function>),
     Field(Option<Initializer>),
-    StaticBlock { body: List<Stmt>, scope: ScopeId },
+    StaticBlock {
+        body: List<Stmt>,
+        scope: ScopeId,
+    },
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -282,29 +354,83 @@ pub enum StmtKind {
     Debugger,
     Expression(ExprId),
     /// Each declarator is a target, or an [`ExprKind::Assign`] to one.
-    Declaration { kind: DeclarationKind, declarators: List<Expr> },
+    Declaration {
+        kind: DeclarationKind,
+        declarators: List<Expr>,
+    },
     /// `sets_var` marks a function in a block that Annex B also gives a `var`.
-    Function { name: Atom, function: Id<Function>, sets_var: bool },
-    Class { name: Atom, class: Id<Class> },
-    Block { body: List<Stmt>, scope: Option<ScopeId> },
-    If { test: ExprId, then: StmtId, otherwise: Option<StmtId> },
+    Function {
+        name: Atom,
+        function: Id<Function>,
+        sets_var: bool,
+    },
+    Class {
+        name: Atom,
+        class: Id<Class>,
+    },
+    Block {
+        body: List<Stmt>,
+        scope: Option<ScopeId>,
+    },
+    If {
+        test: ExprId,
+        then: StmtId,
+        otherwise: Option<StmtId>,
+    },
     /// Also `while`.
-    For { init: Option<StmtId>, test: Option<ExprId>, update: Option<ExprId>, body: StmtId, scope: Option<ScopeId> },
-    DoWhile { body: StmtId, test: ExprId },
+    For {
+        init: Option<StmtId>,
+        test: Option<ExprId>,
+        update: Option<ExprId>,
+        body: StmtId,
+        scope: Option<ScopeId>,
+    },
+    DoWhile {
+        body: StmtId,
+        test: ExprId,
+    },
     /// The head is a declaration with one declarator, or an expression that is the target.
-    ForEach { iteration: Iteration, head: StmtId, subject: ExprId, body: StmtId, scope: Option<ScopeId> },
+    ForEach {
+        iteration: Iteration,
+        head: StmtId,
+        subject: ExprId,
+        body: StmtId,
+        scope: Option<ScopeId>,
+    },
     Break(Option<Atom>),
     Continue(Option<Atom>),
     Return(Option<ExprId>),
     Throw(ExprId),
-    Try { block: StmtId, handler: Option<StmtId>, finalizer: Option<StmtId> },
+    Try {
+        block: StmtId,
+        handler: Option<StmtId>,
+        finalizer: Option<StmtId>,
+    },
     /// Only as the handler of a `try`.
-    Catch { parameter: Option<ExprId>, body: StmtId, scope: Option<ScopeId> },
-    Switch { subject: ExprId, cases: List<Stmt>, scope: Option<ScopeId> },
+    Catch {
+        parameter: Option<ExprId>,
+        body: StmtId,
+        scope: Option<ScopeId>,
+    },
+    Switch {
+        subject: ExprId,
+        cases: List<Stmt>,
+        scope: Option<ScopeId>,
+    },
     /// Only in a `switch`.
-    Case { test: Option<ExprId>, body: List<Stmt> },
-    Labelled { label: Atom, body: StmtId },
-    With { object: ExprId, body: StmtId, scope: ScopeId },
+    Case {
+        test: Option<ExprId>,
+        body: List<Stmt>,
+    },
+    Labelled {
+        label: Atom,
+        body: StmtId,
+    },
+    With {
+        object: ExprId,
+        body: StmtId,
+        scope: ScopeId,
+    },
 }
 
 /// A type that lives in one of the arenas.

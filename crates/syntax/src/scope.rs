@@ -59,7 +59,9 @@ pub enum VariableKind {
     Using,
     AwaitUsing,
     /// A function declared in a block or at the top of a module. Sloppy code may declare a plain one twice.
-    LexicalFunction { is_plain: bool },
+    LexicalFunction {
+        is_plain: bool,
+    },
     /// `catch (name)`, which a `var` may redeclare.
     CatchParameter,
     /// The name of a function expression, within it.
@@ -67,7 +69,10 @@ pub enum VariableKind {
     Import,
     /// `this` and the others that no source can spell.
     Implicit,
-    Private { kind: PrivateKind, is_static: bool },
+    Private {
+        kind: PrivateKind,
+        is_static: bool,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

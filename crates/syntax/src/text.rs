@@ -93,7 +93,9 @@ pub(crate) fn decode(bytes: &[u8]) -> (u32, usize) {
         [a @ 0xE0..=0xEF, b @ 0x80..=0xBF, c @ 0x80..=0xBF, ..] if (a, b) >= (0xE0, 0xA0) => {
             (u32::from(a & 0x0F) << 12 | tail(b) << 6 | tail(c), 3)
         }
-        [a, b @ 0x80..=0xBF, c @ 0x80..=0xBF, d @ 0x80..=0xBF, ..] if ((0xF0, 0x90)..(0xF4, 0x90)).contains(&(a, b)) => {
+        [a, b @ 0x80..=0xBF, c @ 0x80..=0xBF, d @ 0x80..=0xBF, ..]
+            if ((0xF0, 0x90)..(0xF4, 0x90)).contains(&(a, b)) =>
+        {
             (u32::from(a & 0x07) << 18 | tail(b) << 12 | tail(c) << 6 | tail(d), 4)
         }
         _ => (0xFFFD, 1),

@@ -106,7 +106,8 @@ impl Lexer<'_> {
                     Ok(Escape { is_legacy: false, width, .. }) => at += width,
                     refused => {
                         self.token.has_escape = true;
-                        self.problem = refused.err().unwrap_or("Octal escape sequences are not allowed in template strings");
+                        self.problem =
+                            refused.err().unwrap_or("Octal escape sequences are not allowed in template strings");
                         at += 1;
                     }
                 },

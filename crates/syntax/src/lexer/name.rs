@@ -24,7 +24,8 @@ pub(super) fn is_start(code: u32) -> bool {
 }
 
 pub(super) fn is_part(code: u32) -> bool {
-    char::from_u32(code).is_some_and(|c| matches!(c, '$' | '\u{200C}' | '\u{200D}') || unicode_id_start::is_id_continue(c))
+    char::from_u32(code)
+        .is_some_and(|c| matches!(c, '$' | '\u{200C}' | '\u{200D}') || unicode_id_start::is_id_continue(c))
 }
 
 impl Lexer<'_> {

@@ -52,7 +52,9 @@ impl Parser<'_> {
         }
         let members = self.finish_list(mark);
         let scope = self.scopes.current();
-        self.private_uses.extract_if(first_private_use.., |&mut (name, _)| scope.kind_of(name).is_some()).for_each(drop);
+        self.private_uses
+            .extract_if(first_private_use.., |&mut (name, _)| scope.kind_of(name).is_some())
+            .for_each(drop);
         let private_scope = self.close_block_scope()?;
         self.initialize_variables_after(0);
         let name_scope = self.close_block_scope()?;
@@ -104,7 +106,9 @@ impl Parser<'_> {
     fn check_member_key(&mut self, head: &PropertyHead, is_static: bool, is_method: bool) -> Parsed<()> {
         let offset = head.token.start;
         match head.key {
-            Key::Private(Atom::PRIVATE_CONSTRUCTOR) => self.fail(offset, "Classes may not have a field named '#constructor'"),
+            Key::Private(Atom::PRIVATE_CONSTRUCTOR) => {
+                self.fail(offset, "Classes may not have a field named '#constructor'")
+            }
             Key::Private(name) => {
                 let kind = match head.kind {
                     FunctionKind::Getter => PrivateKind::Getter,

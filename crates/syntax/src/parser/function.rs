@@ -58,7 +58,9 @@ impl<'s> Parser<'s> {
             self.drop_records_before(record.entry + 1);
             return None;
         }
-        self.scopes.references.extend_from_slice(&replay.script.free_references[free.start as usize..free.end as usize]);
+        self.scopes
+            .references
+            .extend_from_slice(&replay.script.free_references[free.start as usize..free.end as usize]);
         if record.contains_eval {
             self.scopes.last_eval = record.end;
         }
@@ -84,8 +86,12 @@ impl<'s> Parser<'s> {
         if !self.at(TokenKind::LeftParen) {
             // The name belongs to the function's own scope, and follows its rules.
             let outer = self.context;
-            self.context =
-                Context { is_async: record.is_async, is_generator: record.is_generator, is_static_block: false, ..outer };
+            self.context = Context {
+                is_async: record.is_async,
+                is_generator: record.is_generator,
+                is_static_block: false,
+                ..outer
+            };
             record.name = Some(self.binding_name()?);
             record.binds_name = true;
             self.context = outer;
@@ -195,7 +201,8 @@ impl<'s> Parser<'s> {
         if context.last_yield > start {
             return self.fail(context.last_yield - 5, "Yield expression not allowed in formal parameter");
         } else if context.last_await > start {
-            return self.fail(context.last_await - 5, "Illegal await-expression in formal parameters of an async function");
+            return self
+                .fail(context.last_await - 5, "Illegal await-expression in formal parameters of an async function");
         }
         Ok(())
     }
@@ -205,7 +212,8 @@ impl<'s> Parser<'s> {
         let is_rest = |kind: &ExprKind| matches!(kind, ExprKind::Spread(_));
         record.has_simple_parameters = kinds.clone().all(|kind| matches!(kind, ExprKind::Identifier(_)));
         record.parameter_count = kinds.clone().filter(|kind| !is_rest(kind)).count() as u32;
-        record.length = kinds.take_while(|kind| !is_rest(kind) && !matches!(kind, ExprKind::Assign { .. })).count() as u32;
+        record.length =
+            kinds.take_while(|kind| !is_rest(kind) && !matches!(kind, ExprKind::Assign { .. })).count() as u32;
         if !record.has_simple_parameters {
             self.initialize_variables_after(0);
         }
@@ -213,7 +221,13 @@ impl<'s> Parser<'s> {
 
     /// Parses from `=>` on. `head` is the expression before it, whose uses of names began at `first_reference`.
     #[inline(never)]
-    pub(super) fn arrow_function(&mut self, start: u32, head: ExprId, first_reference: usize, is_eager: bool) -> Parsed<ExprId> {
+    pub(super) fn arrow_function(
+        &mut self,
+        start: u32,
+        head: ExprId,
+        first_reference: usize,
+        is_eager: bool,
+    ) -> Parsed<ExprId> {
         let (parameters, is_async) = match self.nodes[head].kind {
             ExprKind::ArrowParameters { parameters, is_async } => (parameters, is_async),
             ExprKind::Identifier(_) => (self.nodes.add_list(&[head.0]), false),
@@ -227,7 +241,8 @@ impl<'s> Parser<'s> {
         self.check_no_suspension(start, self.context)?;
         let allows_in = self.context.allows_in;
         let kind = FunctionKind::Arrow;
-        let mut record = FunctionRecord { kind, start, entry: start, is_async, is_eager, allows_in, ..Default::default() };
+        let mut record =
+            FunctionRecord { kind, start, entry: start, is_async, is_eager, allows_in, ..Default::default() };
         let checkpoint = self.nodes.checkpoint();
         let outer = self.enter_function(&record);
         self.scopes.current().first_reference = first_reference;
@@ -303,7 +318,8 @@ impl<'s> Parser<'s> {
     /// `"use strict"` in a body applies to the name and the parameters before it.
     fn check_head_as_strict(&mut self, record: &FunctionRecord, parameters: List<Expr>) -> Parsed<()> {
         for index in 0..parameters.len() {
-            if let Expr { kind: ExprKind::Identifier(name), span, .. } = self.nodes[self.nodes.item(parameters, index)] {
+            if let Expr { kind: ExprKind::Identifier(name), span, .. } = self.nodes[self.nodes.item(parameters, index)]
+            {
                 self.check_binding(name, span.start)?;
             }
         }
@@ -330,7 +346,10 @@ impl<'s> Parser<'s> {
             }
             if matches!(token.span().of(self.lexer.source), b"'use strict'" | b"\"use strict\"") {
                 if !may_turn_strict {
-                    return self.fail(token.start, "Illegal 'use strict' directive in function with non-simple parameter list");
+                    return self.fail(
+                        token.start,
+                        "Illegal 'use strict' directive in function with non-simple parameter list",
+                    );
                 } else if let Some(offset) = octal_escape {
                     return self.fail(offset, OCTAL_ESCAPE);
                 }

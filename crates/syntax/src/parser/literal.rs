@@ -42,7 +42,8 @@ impl Parser<'_> {
         };
         if self.token().is_legacy_octal && self.context.is_strict {
             let is_string = self.at(TokenKind::String);
-            return self.fail(start, if is_string { OCTAL_ESCAPE } else { "Octal literals are not allowed in strict mode." });
+            return self
+                .fail(start, if is_string { OCTAL_ESCAPE } else { "Octal literals are not allowed in strict mode." });
         }
         self.advance();
         Ok(self.node(start, kind))
@@ -56,7 +57,8 @@ impl Parser<'_> {
         };
         if self.replay.is_none() {
             let pattern = Text::from_wtf8(Span { start: start + 1, end: flags_start - 1 }.of(self.lexer.source));
-            let flags = String::from_utf8_lossy(Span { start: flags_start, end: self.token().end }.of(self.lexer.source));
+            let flags =
+                String::from_utf8_lossy(Span { start: flags_start, end: self.token().end }.of(self.lexer.source));
             if let Err(error) = tierce_regexp::validate(&pattern.to_utf16(), &flags) {
                 return self.fail(start, &format!("Invalid regular expression: /{pattern}/{flags}: {error}"));
             }
@@ -113,7 +115,8 @@ impl Parser<'_> {
         let mark = self.items.len();
         let mut has_trailing_comma = true;
         while has_trailing_comma && !self.at(TokenKind::RightBracket) {
-            let item = if self.at(TokenKind::Comma) { self.node(self.previous_end, ExprKind::Hole) } else { element(self)? };
+            let item =
+                if self.at(TokenKind::Comma) { self.node(self.previous_end, ExprKind::Hole) } else { element(self)? };
             self.items.push(item.0);
             has_trailing_comma = self.eat(TokenKind::Comma);
         }
@@ -124,7 +127,10 @@ impl Parser<'_> {
 
     /// Parses braces around properties.
     #[inline(always)]
-    pub(super) fn object_of(&mut self, mut property: impl FnMut(&mut Self) -> Parsed<(Key, PropertyKind)>) -> Parsed<ExprId> {
+    pub(super) fn object_of(
+        &mut self,
+        mut property: impl FnMut(&mut Self) -> Parsed<(Key, PropertyKind)>,
+    ) -> Parsed<ExprId> {
         let start = self.start();
         self.advance();
         let mark = self.items.len();
@@ -186,7 +192,8 @@ impl Parser<'_> {
             Key::Name(atom) => atom == name,
             Key::Literal(literal) if matches!(self.nodes[literal].kind, ExprKind::String) => {
                 let (text, name) = (self.nodes[literal].span.of(self.lexer.source), self.lexer.names.bytes(name));
-                &text[1..text.len() - 1] == name || (text.contains(&b'\\') && string_value(text) == Text::from_wtf8(name))
+                &text[1..text.len() - 1] == name
+                    || (text.contains(&b'\\') && string_value(text) == Text::from_wtf8(name))
             }
             _ => false,
         }

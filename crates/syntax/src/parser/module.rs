@@ -164,7 +164,11 @@ impl Parser<'_> {
     }
 
     fn claim_export_name(&mut self, module: &mut ModuleBuilder, name: &Text, offset: u32) -> Parsed<()> {
-        if module.exported.insert(name.clone()) { Ok(()) } else { self.fail(offset, &format!("Duplicate export of '{name}'")) }
+        if module.exported.insert(name.clone()) {
+            Ok(())
+        } else {
+            self.fail(offset, &format!("Duplicate export of '{name}'"))
+        }
     }
 
     fn export_local(&mut self, module: &mut ModuleBuilder, name: Text, local: Atom, offset: u32) -> Parsed<()> {
@@ -188,7 +192,9 @@ impl Parser<'_> {
             self.expect_word(Atom::FROM)?;
             let request = self.module_request(module)?;
             match name {
-                Some(name) => self.re_export(module, ReExport { name, request, import: ImportName::Namespace, offset })?,
+                Some(name) => {
+                    self.re_export(module, ReExport { name, request, import: ImportName::Namespace, offset })?
+                }
                 None => module.record.star_exports.push(request),
             }
             return Ok(None);
@@ -238,7 +244,10 @@ impl Parser<'_> {
         if self.eat_word(Atom::FROM) {
             let request = self.module_request(module)?;
             return specifiers.into_iter().try_for_each(|(token, source, name)| {
-                self.re_export(module, ReExport { name, request, import: ImportName::Named(source), offset: token.start })
+                self.re_export(
+                    module,
+                    ReExport { name, request, import: ImportName::Named(source), offset: token.start },
+                )
             });
         }
         for (token, _, name) in specifiers {

@@ -57,7 +57,8 @@ impl Parser<'_> {
         if name == Atom::ARGUMENTS
             && let Some(FunctionKind::FieldInitializer | FunctionKind::StaticBlock) = self.context.this_function
         {
-            return self.fail(offset, "'arguments' is not allowed in class field initializer or static initialization block");
+            return self
+                .fail(offset, "'arguments' is not allowed in class field initializer or static initialization block");
         }
         self.check_identifier(name, offset)
     }
@@ -132,13 +133,7 @@ impl Parser<'_> {
         Ok(cover)
     }
 
-    fn arrow_parameters(
-        &mut self,
-        start: u32,
-        parameters: List<Expr>,
-        cover: Cover,
-        is_async: bool,
-    ) -> Parsed<ExprId> {
+    fn arrow_parameters(&mut self, start: u32, parameters: List<Expr>, cover: Cover, is_async: bool) -> Parsed<ExprId> {
         if let Cover { first_spread: Some(offset), ends_without_item: true } = cover {
             return self.fail(offset, super::function::REST_MUST_BE_LAST);
         }
@@ -229,7 +224,8 @@ impl Parser<'_> {
             return self.fail(start, "Cannot use new with import");
         }
         let arguments = self.arguments(false)?;
-        let has_spread = self.nodes.list(arguments).any(|argument| matches!(self.nodes[argument].kind, ExprKind::Spread(_)));
+        let has_spread =
+            self.nodes.list(arguments).any(|argument| matches!(self.nodes[argument].kind, ExprKind::Spread(_)));
         if has_spread || !matches!(arguments.len(), 1 | 2) {
             return self.fail(start, "import() requires a specifier, and takes only options after it");
         }

@@ -250,7 +250,13 @@ impl Parser<'_> {
         }
     }
 
-    pub(super) fn declare_function(&mut self, name: Atom, offset: u32, is_plain: bool, statement: StmtId) -> Parsed<()> {
+    pub(super) fn declare_function(
+        &mut self,
+        name: Atom,
+        offset: u32,
+        is_plain: bool,
+        statement: StmtId,
+    ) -> Parsed<()> {
         let kind = self.scopes.current().kind;
         if kind.holds_vars() && kind != ScopeKind::Module {
             self.declare_var(name, offset)?;
@@ -263,7 +269,13 @@ impl Parser<'_> {
         self.declare(name, VariableKind::LexicalFunction { is_plain }, offset)
     }
 
-    pub(super) fn declare_private(&mut self, name: Atom, kind: PrivateKind, is_static: bool, offset: u32) -> Parsed<()> {
+    pub(super) fn declare_private(
+        &mut self,
+        name: Atom,
+        kind: PrivateKind,
+        is_static: bool,
+        offset: u32,
+    ) -> Parsed<()> {
         let private = |kind| VariableKind::Private { kind, is_static };
         let scope = self.scopes.current();
         let Some(earlier) = scope.find(name) else {
@@ -312,7 +324,8 @@ impl Parser<'_> {
         let parameters = level - usize::from(stack[level].kind == ScopeKind::Body);
         let has_arguments = matches!(stack[parameters].kind, ScopeKind::Function(kind) if kind != FunctionKind::Arrow);
         for BlockFunction { name, statement, .. } in block_functions.drain(stack[level].first_block_function..) {
-            if stack[parameters].kind_of(name) == Some(VariableKind::Parameter) || (has_arguments && name == Atom::ARGUMENTS)
+            if stack[parameters].kind_of(name) == Some(VariableKind::Parameter)
+                || (has_arguments && name == Atom::ARGUMENTS)
             {
                 continue;
             }
@@ -359,7 +372,12 @@ impl Parser<'_> {
     }
 
     /// Closes a function's scope, and leaves its free variables on the stack, each once.
-    pub(super) fn close_function_scope(&mut self, kind: FunctionKind, own_name: Option<Atom>, is_simple: bool) -> ScopeId {
+    pub(super) fn close_function_scope(
+        &mut self,
+        kind: FunctionKind,
+        own_name: Option<Atom>,
+        is_simple: bool,
+    ) -> ScopeId {
         self.end_hoisting();
         self.allow_for_eval_variables();
         self.scopes.merge_references();
@@ -408,7 +426,8 @@ impl Parser<'_> {
         }
         let mut maps_arguments = false;
         if uses_arguments && is_simple && !self.context.is_strict {
-            for parameter in scope.variables.iter_mut().take_while(|variable| variable.kind == VariableKind::Parameter) {
+            for parameter in scope.variables.iter_mut().take_while(|variable| variable.kind == VariableKind::Parameter)
+            {
                 (parameter.is_captured, parameter.writes) = (true, Writes::Many);
                 maps_arguments = true;
             }
@@ -423,7 +442,8 @@ impl Parser<'_> {
         if contains_eval {
             for variable in &mut scope.variables {
                 variable.is_captured = true;
-                if !matches!(variable.kind, VariableKind::Const | VariableKind::Implicit | VariableKind::Private { .. }) {
+                if !matches!(variable.kind, VariableKind::Const | VariableKind::Implicit | VariableKind::Private { .. })
+                {
                     variable.writes = Writes::Many;
                 }
             }

@@ -176,7 +176,8 @@ impl Parser<'_> {
                 }
                 let expression = self.expression()?;
                 if self.at(TokenKind::Colon)
-                    && let Expr { kind: ExprKind::Identifier(label), is_parenthesized: false, .. } = self.nodes[expression]
+                    && let Expr { kind: ExprKind::Identifier(label), is_parenthesized: false, .. } =
+                        self.nodes[expression]
                 {
                     self.scopes.references.pop();
                     return self.labelled(start, label, is_list_item);
@@ -193,7 +194,8 @@ impl Parser<'_> {
             return self.fail(self.start(), "Async functions can only be declared at the top level or inside a block.");
         } else if self.token().is_word(Atom::LET) {
             let next = self.lexer.peek(1);
-            let would_declare = matches!(next.kind, TokenKind::Identifier | TokenKind::LeftBrace) && !next.follows_newline;
+            let would_declare =
+                matches!(next.kind, TokenKind::Identifier | TokenKind::LeftBrace) && !next.follows_newline;
             if would_declare || next.kind == TokenKind::LeftBracket {
                 return self.fail(self.start(), LEXICAL_AS_BODY);
             }
@@ -347,7 +349,11 @@ impl Parser<'_> {
         if self.at_in_or_of() {
             let is_lone_async = first.is_word(Atom::ASYNC) && self.previous_end == first.end && !is_await;
             if !self.at(TokenKind::In) && (first.is_word(Atom::LET) || is_lone_async) {
-                return self.fail_naming(first.start, "The left-hand side of a for-of loop may not be '{}'", first.atom);
+                return self.fail_naming(
+                    first.start,
+                    "The left-hand side of a for-of loop may not be '{}'",
+                    first.atom,
+                );
             }
             self.target_or_pattern(expression, "Invalid left-hand side in for-loop")?;
         } else {
@@ -376,7 +382,8 @@ impl Parser<'_> {
             } else if is_in && matches!(kind, DeclarationKind::Using | DeclarationKind::AwaitUsing) {
                 return self.fail(start, "A for-in loop may not have a using declaration");
             } else if let ExprKind::Assign { target, .. } = self.nodes[self.nodes.item(declarators, 0)].kind {
-                let is_simple_var = kind == DeclarationKind::Var && matches!(self.nodes[target].kind, ExprKind::Identifier(_));
+                let is_simple_var =
+                    kind == DeclarationKind::Var && matches!(self.nodes[target].kind, ExprKind::Identifier(_));
                 if !is_in || !is_simple_var || self.context.is_strict {
                     return self.fail(start, "for-in or for-of loop variable declaration may not have an initializer.");
                 }
