@@ -3,6 +3,7 @@
 mod encoding;
 mod families;
 mod function;
+mod liveness;
 mod operands;
 mod ops;
 mod runtime_function;
@@ -11,6 +12,7 @@ mod template;
 pub use encoding::{Instructions, Op};
 pub use families::*;
 pub use function::*;
+pub use liveness::{Liveness, RegisterSet};
 pub use operands::{Comparison, Const, Flag, Hint, Memo, Operand, Register, Registers, Site, Target, TypeName, Window};
 pub use ops::{Instruction, Opcode, op};
 pub use runtime_function::*;
