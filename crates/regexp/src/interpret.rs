@@ -210,7 +210,7 @@ impl<'a, U: Unit> Interpreter<'a, U> {
 
 /// The position past the next character, if that is in `set`.
 #[inline(always)]
-fn step<U: Unit>(text: &[U], at: usize, set: &Set, direction: Direction) -> Option<usize> {
+pub(crate) fn step<U: Unit>(text: &[U], at: usize, set: &Set, direction: Direction) -> Option<usize> {
     text::read(text, at, direction, set.reads_pairs).filter(|read| set.contains(read.0)).map(|read| read.1)
 }
 

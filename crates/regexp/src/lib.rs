@@ -1,8 +1,8 @@
 //! ECMAScript regular expressions, with Annex B.
 //!
 //! A pattern is parsed into a flat tree (`parse`, `tree`) and compiled (`compile`) into one backtracking `program`,
-//! which `interpret` runs on Latin-1 or UTF-16 text. No stage recurses over groups, so a pattern cannot exhaust the
-//! native stack.
+//! which `interpret` runs on Latin-1 or UTF-16 text until it is hot enough for `native` code. No stage recurses over
+//! groups, so a pattern cannot exhaust the thread's stack.
 //!
 //! ```
 //! use tierce_regexp::{Flags, Input, Regex, Scratch};
@@ -19,6 +19,7 @@ mod compile;
 mod error;
 mod flags;
 mod interpret;
+mod native;
 mod parse;
 mod program;
 mod scratch;
@@ -29,6 +30,7 @@ mod unicode;
 
 pub use error::{MatchError, SyntaxError};
 pub use flags::Flags;
+pub use native::NativePolicy;
 pub use parse::{MAX_CLASS_NESTING, MAX_GROUP_NESTING, MAX_GROUPS};
 pub use scratch::{MAX_BACKTRACK_BYTES, Scratch, UNSET};
 pub use text::Input;
@@ -52,6 +54,7 @@ pub struct Regex {
     flags: Flags,
     names: Vec<NamedGroup>,
     program: Program,
+    native: native::LazyMatchers,
 }
 
 impl Regex {
@@ -59,7 +62,7 @@ impl Regex {
         let tree = parse::parse(pattern, flags, Purpose::Compile)
             .map_err(|reason| SyntaxError::in_pattern(pattern, flags, reason))?;
         let program = compile::compile(&tree, flags);
-        Ok(Regex { flags, names: tree.names, program })
+        Ok(Regex { flags, names: tree.names, program, native: Default::default() })
     }
 
     pub fn flags(&self) -> Flags {
@@ -123,8 +126,17 @@ impl Regex {
         if program.unicode && text::splits_pair(text, start) {
             start -= 1;
         }
+        let Some(last_start) = text.len().checked_sub(program.start.min_length as usize).filter(|&last| start <= last)
+        else {
+            return Ok(false);
+        };
+        let starts = (start, if sticky || program.start.is_anchored { start } else { last_start });
         scratch.prepare(program);
-        let outcome = search::search(program, text, start, sticky, scratch, interrupted);
+        let outcome = match self.native.get::<U>(program, scratch.policy, starts.1 - start) {
+            // SAFETY: the matcher belongs to this program and encoding, and the rest is established just above.
+            Some(matcher) => unsafe { matcher.search(program, text, starts, scratch, interrupted) },
+            None => search::search(program, text, starts, scratch, interrupted),
+        };
         scratch.release_excess();
         outcome
     }

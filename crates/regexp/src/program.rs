@@ -113,6 +113,18 @@ pub(crate) enum Op {
     Match,
 }
 
+impl Op {
+    /// The instructions that this one jumps to.
+    pub fn targets(&self) -> impl Iterator<Item = Pc> {
+        let targets = match *self {
+            Op::Fork { first, second } => [Some(first), Some(second)],
+            Op::Jump(target) | Op::JumpIfCounterBelow { target, .. } => [Some(target), None],
+            _ => [None, None],
+        };
+        targets.into_iter().flatten()
+    }
+}
+
 /// A greedy repetition of one character. It takes all it can, and one stack entry stands for every shorter option.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Run {
@@ -145,6 +157,18 @@ impl Latin1Bits {
     #[inline(always)]
     pub fn contains(&self, c: u8) -> bool {
         self.0[usize::from(c / 64)] >> (c % 64) & 1 != 0
+    }
+
+    /// The ranges of the characters that are in the set, or of those that are not.
+    pub fn ranges(&self, of_members: bool) -> Vec<(u32, u32)> {
+        let mut ranges: Vec<(u32, u32)> = Vec::new();
+        for c in (0..=u8::MAX).filter(|&c| self.contains(c) == of_members).map(u32::from) {
+            match ranges.last_mut() {
+                Some(range) if range.1 + 1 == c => range.1 = c,
+                _ => ranges.push((c, c)),
+            }
+        }
+        ranges
     }
 
     pub fn union(self, other: Latin1Bits) -> Latin1Bits {

@@ -1,7 +1,7 @@
 //! The memory that a match works in.
 
-use crate::MatchError;
 use crate::program::Program;
+use crate::{MatchError, NativePolicy};
 
 /// The start and end of a group that took no part in the match.
 pub const UNSET: u32 = u32::MAX;
@@ -21,6 +21,7 @@ pub(crate) const POLL_INTERVAL: isize = 1 << 16;
 pub struct Scratch {
     pub(crate) registers: Vec<u32>,
     pub(crate) stack: Vec<Entry>,
+    pub(crate) policy: NativePolicy,
     capture_count: usize,
 }
 
@@ -37,6 +38,10 @@ pub(crate) struct Entry {
 }
 
 impl Scratch {
+    pub fn new(policy: NativePolicy) -> Scratch {
+        Scratch { policy, ..Scratch::default() }
+    }
+
     /// The start and end of each group of the latest search, if it matched. Group 0 is the whole match.
     #[inline]
     pub fn captures(&self) -> &[u32] {

@@ -8,13 +8,11 @@ use crate::{MatchError, Scratch};
 pub(crate) fn search<U: Unit>(
     program: &Program,
     text: &[U],
-    mut start: usize,
-    sticky: bool,
+    (mut start, last_start): (usize, usize),
     scratch: &mut Scratch,
     interrupted: &mut dyn FnMut() -> bool,
 ) -> Result<bool, MatchError> {
-    let Some(last_start) = text.len().checked_sub(program.start.min_length as usize) else { return Ok(false) };
-    let is_single_attempt = sticky || program.start.is_anchored;
+    let is_single_attempt = start == last_start;
     let mut interpreter = Interpreter::new(program, text, scratch, interrupted);
     while start <= last_start {
         if !is_single_attempt {

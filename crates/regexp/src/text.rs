@@ -54,6 +54,7 @@ pub(crate) fn splits_pair<U: Unit>(text: &[U], at: usize) -> bool {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u32)]
 pub(crate) enum Direction {
     Forward,
     /// Inside a lookbehind.
