@@ -1,1 +1,82 @@
-fn main() {}
+//! The project's own tools: `cargo xtask bench` and `cargo xtask test262`.
+
+mod bench;
+mod process;
+mod test262;
+mod tierce;
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Result, bail};
+use pico_args::Arguments;
+
+const USAGE: &str = "\
+cargo xtask bench [SUITE] [FILTER]    compare tierce with its peers; the suites are octane and startup
+  --peers LIST        of v8, v8-maglev, v8-baseline, v8-jitless, jsc and quickjs, or none (default: v8,jsc)
+  --rounds N          how often each engine runs each program (default: 3)
+  --check             only run each program briefly in tierce, through its own result checks
+  --prepare           only write the programs under target/bench
+
+cargo xtask test262 DIR [FILTER]      run the conformance suite that is unpacked in DIR
+  --jobs N            tests to run at once (default: one per core)
+  --update            rewrite the known failures to match this run
+  --verbose           also print the failures that are known
+
+Both take:
+  --tierce FILE       use this binary, and build none
+  --flag FLAG         pass FLAG to tierce (repeatable), as in --flag=--jitless
+  --timeout SECONDS   for one process (default: 600 for bench, 20 for test262)
+
+FILTER is a comma-separated list of parts of names.";
+
+fn main() -> ExitCode {
+    match run(Arguments::from_env()) {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::FAILURE,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::from(2)
+        }
+    }
+}
+
+/// Returns whether everything passed.
+fn run(mut arguments: Arguments) -> Result<bool> {
+    if arguments.contains(["-h", "--help"]) {
+        println!("{USAGE}");
+        return Ok(true);
+    }
+    match arguments.subcommand()?.as_deref() {
+        Some("bench") => bench::run(arguments),
+        Some("test262") => test262::run(arguments),
+        _ => bail!("expected a task\n\n{USAGE}"),
+    }
+}
+
+/// The two positional arguments that are left once all options are taken.
+fn positionals(arguments: Arguments) -> Result<(Option<String>, Filter)> {
+    let rest: Vec<String> = arguments.finish().iter().map(|word| word.to_string_lossy().into_owned()).collect();
+    if let Some(unexpected) = rest.iter().find(|word| word.starts_with('-')).or(rest.get(2)) {
+        bail!("unexpected argument {unexpected}\n\n{USAGE}");
+    }
+    Ok((rest.first().cloned(), Filter(rest.get(1).cloned().unwrap_or_default())))
+}
+
+struct Filter(String);
+
+impl Filter {
+    fn admits(&self, name: &str) -> bool {
+        self.0.split(',').any(|part| name.contains(part))
+    }
+}
+
+/// The root of the workspace. `cargo run` names the package at run time, which stays right if the checkout moves.
+fn workspace() -> PathBuf {
+    let package = std::env::var_os("CARGO_MANIFEST_DIR").unwrap_or_else(|| env!("CARGO_MANIFEST_DIR").into());
+    Path::new(&package).parent().map_or_else(PathBuf::new, Path::to_owned)
+}
+
+fn target_directory() -> PathBuf {
+    std::env::var_os("CARGO_TARGET_DIR").map_or_else(|| workspace().join("target"), |path| workspace().join(path))
+}
