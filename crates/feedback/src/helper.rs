@@ -65,6 +65,19 @@ helpers! {
     DoublePow,
     /// `(vm) -> double`: `Math.random`. Leaf.
     Random,
+
+    /// `(vm, call site, callee)`: records a callee other than the site's target. Leaf.
+    RecordCallee,
+    /// `(vm, frame)`: the function's budget ran out on entry. Leaf.
+    HotFunction,
+    /// `(vm, frame, pc) -> address or 0`: the budget ran out at this `Loop`, or its memo is set. Gives optimized code to
+    /// jump to, if there is some for the loop. Leaf.
+    HotLoop,
+    /// `(vm, frame, registers, exit) -> address`: leaves optimized code, and gives the place to jump to once its native
+    /// frame is gone. Needs no link.
+    Exit,
+    /// `(vm, frame, count, strict) -> object`: makes `arguments` from the callee and arguments in `frame`. Leaf.
+    NewArguments,
 }
 
 /// Gives each helper's address. They are the same for all runtimes of a process.

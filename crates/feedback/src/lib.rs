@@ -13,8 +13,10 @@ mod cache;
 mod helper;
 mod intrinsic;
 mod sites;
+mod snapshot;
 
 pub use cache::*;
 pub use helper::*;
 pub use intrinsic::*;
 pub use sites::*;
+pub use snapshot::*;

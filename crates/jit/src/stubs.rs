@@ -1,0 +1,176 @@
+//! The machine code that all runtimes of a process share, and the addresses of their helpers.
+
+use std::io;
+use std::mem::offset_of;
+use std::sync::{Mutex, PoisonError};
+
+use rustc_hash::FxHashMap;
+use tierce_asm::Size::B64;
+use tierce_asm::regs::{self, FRAME, RESULT, SCRATCH, SP, VM};
+use tierce_asm::{Assembler, ExecutableCode, Fpr, Gpr, Mem, Src};
+use tierce_feedback::{Helper, HelperAddresses, Program};
+
+use crate::baseline;
+
+/// The machine's registers by number, as a stub left them on the native stack.
+#[repr(C)]
+pub struct SavedRegisters {
+    pub integers: [u64; 32],
+    pub floats: [u64; 32],
+    /// Where the stack pointer was in the code that called the stub.
+    pub stack_pointer: usize,
+}
+
+const SAVED_SIZE: u32 = size_of::<SavedRegisters>() as u32;
+/// The distance from a stub's stack pointer to its caller's.
+const CALLER: i32 = (SAVED_SIZE + 8).next_multiple_of(16) as i32;
+
+/// The helpers of the form `(vm, a, b)` that slow paths call without disturbing any register.
+const PRESERVING: [Helper; 9] = [
+    Helper::Poll,
+    Helper::Allocate,
+    Helper::Remember,
+    Helper::GrowOverflow,
+    Helper::GrowElements,
+    Helper::StrictEqual,
+    Helper::Flatten,
+    Helper::StringFromUnit,
+    Helper::GetAny,
+];
+
+pub struct Stubs {
+    helpers: HelperAddresses,
+    code: ExecutableCode,
+    preserving: [u32; PRESERVING.len()],
+    to_boolean: u32,
+    double_to_int32: u32,
+    exit: u32,
+    resume: u32,
+    failing: u32,
+    cases: Mutex<FxHashMap<Program, ExecutableCode>>,
+}
+
+impl Stubs {
+    pub fn new(helpers: HelperAddresses) -> io::Result<Stubs> {
+        let mut asm = Assembler::new();
+        let (a, b) = (Mem::new(SP, CALLER + 8), Mem::new(SP, CALLER));
+        let preserving = PRESERVING.map(|helper| {
+            preserving_stub(&mut asm, |asm| asm.call_c(helpers(helper), &[VM.into(), a.into(), b.into()]))
+        });
+        let to_boolean = preserving_stub(&mut asm, |asm| asm.call_c(helpers(Helper::ToBoolean), &[a.into()]));
+        let double_to_int32 = preserving_stub(&mut asm, |asm| {
+            asm.load_f64(regs::C_FLOAT_ARGUMENTS[0], a);
+            asm.call(helpers(Helper::DoubleToInt32));
+        });
+
+        let exit = asm.here();
+        save_registers(&mut asm);
+        asm.lea(RESULT, Mem::new(SP, CALLER));
+        asm.store(B64, Mem::new(SP, offset_of!(SavedRegisters, stack_pointer) as i32), RESULT);
+        asm.call_c(helpers(Helper::Exit), &[VM.into(), FRAME.into(), SP.into(), SCRATCH.into()]);
+        asm.leave_frame(SAVED_SIZE);
+        asm.ret();
+
+        let resume = asm.here();
+        baseline::emit_resume(&mut asm);
+
+        let failing = asm.here();
+        asm.mov(B64, RESULT, 0);
+        asm.ret();
+
+        let code = asm.finish();
+        Ok(Stubs {
+            helpers,
+            code: ExecutableCode::publish(code.bytes())?,
+            preserving: preserving.map(|label| code.offset(label)),
+            to_boolean: code.offset(to_boolean),
+            double_to_int32: code.offset(double_to_int32),
+            exit: code.offset(exit),
+            resume: code.offset(resume),
+            failing: code.offset(failing),
+            cases: Mutex::default(),
+        })
+    }
+
+    pub fn code(&self) -> &ExecutableCode {
+        &self.code
+    }
+
+    /// An entry that goes on in baseline code, in a frame that is already running. In place of an argument count it
+    /// takes an address from [`baseline::BaselineCode::address_of`].
+    pub fn resume_entry(&self) -> usize {
+        self.code.address() + self.resume as usize
+    }
+
+    /// What baseline code calls to run a case with this program.
+    pub fn case(&self, program: Program) -> usize {
+        let mut cases = self.cases.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(code) = cases.get(&program) {
+            return code.address();
+        }
+        match ExecutableCode::publish(baseline::compile_case(program, self).bytes()) {
+            Ok(code) => cases.entry(program).or_insert(code).address(),
+            Err(_) => self.failure(),
+        }
+    }
+
+    /// An entry or case stub that only returns 0: a throw to the caller, or a miss that the general path then serves.
+    pub fn failure(&self) -> usize {
+        self.code.address() + self.failing as usize
+    }
+
+    pub(crate) fn helper(&self, helper: Helper) -> usize {
+        (self.helpers)(helper)
+    }
+
+    /// Saves the registers and calls [`Helper::Exit`] with the number in the scratch register.
+    pub(crate) fn exit(&self) -> usize {
+        self.code.address() + self.exit as usize
+    }
+
+    /// Calls a helper of up to two arguments besides the runtime, keeping every register. Its result is in the scratch
+    /// register, with only as many bits defined as its type has. At most one argument may be other than a register.
+    pub(crate) fn call_preserving(&self, asm: &mut Assembler, helper: Helper, a: impl Into<Src>, b: impl Into<Src>) {
+        let offset = match helper {
+            Helper::ToBoolean => self.to_boolean,
+            Helper::DoubleToInt32 => self.double_to_int32,
+            _ => self.preserving[PRESERVING.iter().position(|&other| other == helper).expect("it has a stub")],
+        };
+        let [a, b] = [a.into(), b.into()].map(|argument| match argument {
+            Src::Reg(reg) => reg,
+            _ => {
+                asm.mov(B64, SCRATCH, argument);
+                SCRATCH
+            }
+        });
+        asm.push_pair(a, b);
+        asm.call(self.code.address() + offset as usize);
+        asm.add(B64, SP, SP, 16);
+    }
+}
+
+fn integer_slots() -> impl Iterator<Item = (Gpr, Mem)> {
+    regs::TEMPS.into_iter().chain(regs::SAVED).map(|reg| (reg, Mem::new(SP, i32::from(reg.0) * 8)))
+}
+
+fn float_slots() -> impl Iterator<Item = (Fpr, Mem)> {
+    (0..regs::FLOAT_COUNT).map(|reg| (Fpr(reg), Mem::new(SP, offset_of!(SavedRegisters, floats) as i32 + i32::from(reg) * 8)))
+}
+
+fn save_registers(asm: &mut Assembler) {
+    asm.enter_frame(SAVED_SIZE);
+    integer_slots().for_each(|(reg, slot)| asm.store(B64, slot, reg));
+    float_slots().for_each(|(reg, slot)| asm.store_f64(slot, reg));
+}
+
+fn preserving_stub(asm: &mut Assembler, call: impl FnOnce(&mut Assembler)) -> tierce_asm::Label {
+    let start = asm.here();
+    save_registers(asm);
+    call(asm);
+    asm.mov(B64, SCRATCH, RESULT);
+    integer_slots().for_each(|(reg, slot)| asm.mov(B64, reg, slot));
+    float_slots().for_each(|(reg, slot)| asm.load_f64(reg, slot));
+    asm.leave_frame(SAVED_SIZE);
+    asm.ret();
+    start
+}
