@@ -3,14 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::{Const, FunctionTemplate, Instructions, Register};
-
-/// A string as the runtime stores it. It is `Latin1` whenever it can be.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Text {
-    Latin1(Box<[u8]>),
-    Utf16(Box<[u16]>),
-}
+use crate::{Const, FunctionTemplate, Instructions, Register, Text};
 
 /// A value that each runtime makes for itself when it first calls the function.
 #[derive(Clone, Debug)]

@@ -3,14 +3,10 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use crate::{Bytecode, Text};
+use tierce_syntax::{FunctionRecord, Script, StackLimit};
 
-/// A script's text, in UTF-8 that may encode lone surrogates.
-#[derive(Debug)]
-pub struct Source {
-    pub name: String,
-    pub text: Box<[u8]>,
-}
+use crate::generate::{self, OuterScope};
+use crate::{Bytecode, CompileError, Source, Text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FunctionKind {
@@ -25,7 +21,7 @@ pub enum FunctionKind {
     AsyncGenerator,
 }
 
-#[derive(Debug)]
+/// It owns all that compiling it needs, so any thread may do that.
 pub struct FunctionTemplate {
     pub source: Arc<Source>,
     /// What `toString` shows.
@@ -35,37 +31,34 @@ pub struct FunctionTemplate {
     pub length: u32,
     pub kind: FunctionKind,
     pub strict: bool,
-    bytecode: OnceLock<Arc<Bytecode>>,
-}
-
-#[derive(Clone, Debug)]
-pub enum CompileError {
-    Syntax {
-        message: String,
-        offset: u32,
-    },
-    /// The native stack ran out.
-    TooDeep,
-}
-
-/// Compiles a classic script. Running the result as a function, with the global object as `this` and no
-/// environment, declares its globals and gives its completion value.
-pub fn compile_script(source: Arc<Source>, options: &CompileOptions) -> Result<Arc<FunctionTemplate>, CompileError> {
-    let _ = (source, options);
-    Err(CompileError::TooDeep)
-}
-
-#[derive(Clone, Copy, Debug, Default)]
-pub struct CompileOptions {
-    /// The lowest address that the native stack may reach.
-    pub stack_limit: usize,
-    pub allow_natives: bool,
+    pub(crate) script: Arc<Script>,
+    pub(crate) outer: Option<Arc<OuterScope>>,
+    /// Absent if the function has no text of its own to parse.
+    pub(crate) record: Option<FunctionRecord>,
+    /// How many fields a class constructor's instances get.
+    pub(crate) field_count: u16,
+    pub(crate) bytecode: OnceLock<Arc<Bytecode>>,
 }
 
 impl FunctionTemplate {
     /// The function's bytecode, compiled on first use.
     pub fn bytecode(&self, stack_limit: usize) -> Result<&Arc<Bytecode>, CompileError> {
-        let _ = stack_limit;
-        self.bytecode.get().ok_or(CompileError::TooDeep)
+        if let Some(bytecode) = self.bytecode.get() {
+            return Ok(bytecode);
+        }
+        // Threads that race here each compile, and all use the first result.
+        let bytecode = generate::deferred(self, StackLimit(stack_limit))?;
+        Ok(self.bytecode.get_or_init(|| Arc::new(bytecode)))
+    }
+
+    /// The bytecode, if it has been compiled already.
+    pub fn compiled(&self) -> Option<&Arc<Bytecode>> {
+        self.bytecode.get()
+    }
+}
+
+impl std::fmt::Debug for FunctionTemplate {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "<function {:?}>", self.name)
     }
 }

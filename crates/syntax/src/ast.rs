@@ -48,6 +48,12 @@ impl<T> Clone for Id<T> {
 
 impl<T> Copy for Id<T> {}
 
+impl<T> PartialEq for Id<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0
+    }
+}
+
 impl<T> fmt::Debug for Id<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "#{}", self.0)
@@ -64,6 +70,12 @@ pub struct List<T> {
 
 impl<T> List<T> {
     pub const EMPTY: Self = Self { start: 0, length: 0, of: PhantomData };
+
+    /// The list without its first `count` items.
+    pub fn skip(self, count: usize) -> Self {
+        let count = self.length.min(count as u32);
+        Self { start: self.start + count, length: self.length - count, ..self }
+    }
 
     pub fn len(&self) -> usize {
         self.length as usize

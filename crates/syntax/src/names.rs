@@ -45,11 +45,14 @@ predefined! {
         // With the above, the names whose meaning as an identifier depends on where they stand.
         AWAIT "await" ASYNC "async" EVAL "eval" ARGUMENTS "arguments"
         AS "as" FROM "from" GET "get" SET "set" OF "of" META "meta" TARGET "target" USING "using" LENGTH "length"
+        APPLY "apply"
         CONSTRUCTOR "constructor" PRIVATE_CONSTRUCTOR "#constructor" PROTOTYPE "prototype" PROTO "__proto__"
         UNDEFINED "undefined" ANONYMOUS "anonymous" EMPTY ""
         // Variables that no source can spell. `this` is a variable too, under its keyword.
         NEW_TARGET "%new.target" ACTIVE_FUNCTION "%function" HOME_OBJECT "%home" FIELD_INITIALIZER "%fields"
-        WITH_OBJECT "%with" EVAL_VARIABLES "%vars" DEFAULT_EXPORT "*default*"
+        WITH_OBJECT "%with" EVAL_VARIABLES "%vars" DEFAULT_EXPORT "*default*" MODULE "%module"
+        // Never a variable: a use of it says that `arguments` goes where it could be written to.
+        ARGUMENTS_ESCAPE "%escape"
     }
 }
 

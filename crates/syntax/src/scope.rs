@@ -69,6 +69,8 @@ pub enum VariableKind {
     Import,
     /// `this` and the others that no source can spell.
     Implicit,
+    /// `this` in a derived constructor, which `super()` binds.
+    DerivedThis,
     Private {
         kind: PrivateKind,
         is_static: bool,
@@ -119,8 +121,6 @@ pub struct Variable {
     /// Whether anything but its own function's code can reach it, so that it cannot live in a register.
     pub is_captured: bool,
     pub writes: Writes,
-    /// Code that runs from this offset on finds the variable initialized. Zero if it has no dead zone.
-    pub initialized_at: u32,
 }
 
 /// A use of a name that no scope has claimed yet.

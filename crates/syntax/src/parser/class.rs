@@ -22,9 +22,9 @@ impl Parser<'_> {
         let start = self.start();
         let class = self.class(may_be_anonymous)?;
         let name = self.nodes[class].name.unwrap_or(Atom::DEFAULT_EXPORT);
-        let count = self.scopes.current().variables.len();
+
         self.declare(name, VariableKind::Let, start)?;
-        self.initialize_variables_after(count);
+
         Ok(self.statement_node(start, StmtKind::Class { name, class }))
     }
 
@@ -56,7 +56,7 @@ impl Parser<'_> {
             .extract_if(first_private_use.., |&mut (name, _)| scope.kind_of(name).is_some())
             .for_each(drop);
         let private_scope = self.close_block_scope()?;
-        self.initialize_variables_after(0);
+
         let name_scope = self.close_block_scope()?;
         self.context.is_strict = was_strict;
         let span = Span { start, end: self.previous_end };

@@ -226,8 +226,10 @@ impl Parser<'_> {
         let start = self.start();
         let operand = self.prefix_operand()?;
         if op == UnaryOp::Delete {
+            self.note_harmful_use(operand);
             let mut deleted = self.nodes[operand].kind;
             if let ExprKind::OptionalChain(chain) = deleted {
+                self.note_harmful_use(chain);
                 deleted = self.nodes[chain].kind;
             }
             match deleted {
@@ -311,6 +313,7 @@ impl Parser<'_> {
                     return self.fail(self.start(), "Invalid tagged template on optional chain");
                 }
                 TokenKind::TemplatePart | TokenKind::TemplateEnd => {
+                    self.note_harmful_use(object);
                     ExprKind::TaggedTemplate { tag: object, parts: self.template_parts(true)? }
                 }
                 _ if is_chain => return Ok(self.node(start, ExprKind::OptionalChain(object))),
@@ -325,6 +328,9 @@ impl Parser<'_> {
     fn member(&mut self, object: ExprId, is_optional: bool) -> Parsed<ExprKind> {
         if self.token().is_name() {
             let name = self.token().atom;
+            if name == Atom::LENGTH {
+                self.note_harmless_use(object);
+            }
             self.advance();
             Ok(ExprKind::Member { object, name, is_optional })
         } else if self.at(TokenKind::PrivateName) && !matches!(self.nodes[object].kind, ExprKind::Super) {
@@ -336,6 +342,7 @@ impl Parser<'_> {
 
     #[inline(always)]
     fn index(&mut self, object: ExprId, is_optional: bool) -> Parsed<ExprKind> {
+        self.note_harmless_use(object);
         self.advance();
         let key = self.allowing_in(Self::expression)?;
         self.expect(TokenKind::RightBracket)?;
@@ -344,12 +351,16 @@ impl Parser<'_> {
 
     #[inline(always)]
     fn call(&mut self, callee: ExprId, is_optional: bool) -> Parsed<ExprKind> {
+        self.note_harmful_use(callee);
         let callee_kind = self.nodes[callee].kind;
         if matches!(callee_kind, ExprKind::Identifier(Atom::EVAL)) && !is_optional {
             self.note_direct_eval();
         }
         // A function given to one that is called in place is most often a bundle's factory.
         let arguments = self.arguments(matches!(callee_kind, ExprKind::Function(_)))?;
+        if matches!(callee_kind, ExprKind::Member { name: Atom::APPLY, .. }) && arguments.len() == 2 {
+            self.note_harmless_use(self.nodes.item(arguments, 1));
+        }
         Ok(ExprKind::Call { callee, arguments, is_optional })
     }
 
@@ -364,6 +375,7 @@ impl Parser<'_> {
             }
             let argument = if self.eat(TokenKind::Ellipsis) {
                 let spread = self.assignment()?;
+                self.note_harmless_use(spread);
                 self.node(start, ExprKind::Spread(spread))
             } else {
                 self.assignment()?

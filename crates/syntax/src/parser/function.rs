@@ -140,6 +140,10 @@ impl<'s> Parser<'s> {
             var_scope: self.scopes.level(),
             ..Context::default()
         };
+        if record.kind == FunctionKind::DerivedConstructor {
+            // It returns `this`, whether or not it mentions it.
+            self.scopes.read(Atom::THIS);
+        }
         outer
     }
 
@@ -207,16 +211,13 @@ impl<'s> Parser<'s> {
         Ok(())
     }
 
-    fn describe_parameters(&mut self, record: &mut FunctionRecord, parameters: List<Expr>) {
+    fn describe_parameters(&self, record: &mut FunctionRecord, parameters: List<Expr>) {
         let kinds = self.nodes.list(parameters).map(|parameter| self.nodes[parameter].kind);
         let is_rest = |kind: &ExprKind| matches!(kind, ExprKind::Spread(_));
         record.has_simple_parameters = kinds.clone().all(|kind| matches!(kind, ExprKind::Identifier(_)));
         record.parameter_count = kinds.clone().filter(|kind| !is_rest(kind)).count() as u32;
         record.length =
             kinds.take_while(|kind| !is_rest(kind) && !matches!(kind, ExprKind::Assign { .. })).count() as u32;
-        if !record.has_simple_parameters {
-            self.initialize_variables_after(0);
-        }
     }
 
     /// Parses from `=>` on. `head` is the expression before it, whose uses of names began at `first_reference`.

@@ -60,7 +60,7 @@ impl Parser<'_> {
             let flags =
                 String::from_utf8_lossy(Span { start: flags_start, end: self.token().end }.of(self.lexer.source));
             if let Err(error) = tierce_regexp::validate(&pattern.to_utf16(), &flags) {
-                return self.fail(start, &format!("Invalid regular expression: /{pattern}/{flags}: {error}"));
+                return self.fail(start, &error.to_string());
             }
         }
         self.advance();

@@ -227,9 +227,9 @@ impl Parser<'_> {
         let value = self.assignment()?;
         let declarator = self.node(start, ExprKind::Assign { target, value });
         self.semicolon()?;
-        let count = self.scopes.current().variables.len();
+
         self.declare(Atom::DEFAULT_EXPORT, VariableKind::Const, start)?;
-        self.initialize_variables_after(count);
+
         let declarators = self.nodes.add_list(&[declarator.0]);
         Ok(self.statement_node(start, StmtKind::Declaration { kind: DeclarationKind::Const, declarators }))
     }

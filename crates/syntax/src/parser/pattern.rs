@@ -138,7 +138,10 @@ impl Parser<'_> {
                 self.note_assignment(name, span.start);
                 Ok(())
             }
-            ExprKind::Member { .. } | ExprKind::Index { .. } | ExprKind::PrivateMember { .. } => Ok(()),
+            ExprKind::Member { .. } | ExprKind::Index { .. } | ExprKind::PrivateMember { .. } => {
+                self.note_harmful_use(target);
+                Ok(())
+            }
             _ => self.fail(span.start, message),
         }
     }

@@ -54,11 +54,12 @@ impl Parser<'_> {
     }
 
     pub(super) fn check_reference(&mut self, name: Atom, offset: u32) -> Parsed<()> {
-        if name == Atom::ARGUMENTS
-            && let Some(FunctionKind::FieldInitializer | FunctionKind::StaticBlock) = self.context.this_function
-        {
-            return self
-                .fail(offset, "'arguments' is not allowed in class field initializer or static initialization block");
+        if name == Atom::ARGUMENTS {
+            if let Some(FunctionKind::FieldInitializer | FunctionKind::StaticBlock) = self.context.this_function {
+                let message = "'arguments' is not allowed in class field initializer or static initialization block";
+                return self.fail(offset, message);
+            }
+            self.scopes.read(Atom::ARGUMENTS_ESCAPE);
         }
         self.check_identifier(name, offset)
     }

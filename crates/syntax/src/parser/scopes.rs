@@ -7,7 +7,7 @@
 use hashbrown::HashMap;
 
 use super::{Parsed, Parser};
-use crate::ast::{ScopeId, StmtId, StmtKind};
+use crate::ast::{ExprId, ExprKind, ScopeId, StmtId, StmtKind};
 use crate::scope::{PrivateKind, Reference, Scope, ScopeKind, Variable, VariableKind, Writes};
 use crate::{Atom, FunctionKind};
 
@@ -54,7 +54,7 @@ impl OpenScope {
     pub fn add(&mut self, name: Atom, kind: VariableKind, writes: Writes) -> &mut Variable {
         let position = self.variables.len();
         self.filter |= filter_bit(name);
-        self.variables.push(Variable { name, kind, is_captured: false, writes, initialized_at: 0 });
+        self.variables.push(Variable { name, kind, is_captured: false, writes });
         if position >= SEARCHED_VARIABLES {
             for unindexed in self.index.len()..=position {
                 self.index.insert(self.variables[unindexed].name, unindexed as u32);
@@ -199,6 +199,7 @@ impl Parser<'_> {
         for name in [Atom::THIS, Atom::NEW_TARGET, Atom::ACTIVE_FUNCTION, Atom::HOME_OBJECT, Atom::ARGUMENTS] {
             self.scopes.read(name);
         }
+        self.scopes.read(Atom::ARGUMENTS_ESCAPE);
     }
 
     fn redeclared<T>(&mut self, name: Atom, offset: u32) -> Parsed<T> {
@@ -243,10 +244,24 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// Ends, at the last token, the dead zone of the variables that the current scope gained since it had `count`.
-    pub(super) fn initialize_variables_after(&mut self, count: usize) {
-        for variable in &mut self.scopes.current().variables[count..] {
-            variable.initialized_at = self.previous_end;
+    /// Notes that whatever the last `arguments` was is only read from, so it need not alias the parameters.
+    #[inline]
+    pub(super) fn note_harmless_use(&mut self, expression: ExprId) {
+        if let ExprKind::Identifier(Atom::ARGUMENTS) = self.nodes[expression].kind
+            && let Some(position) = self.scopes.references.len().checked_sub(2)
+            && self.scopes.references[position].name == Atom::ARGUMENTS_ESCAPE
+        {
+            self.scopes.references.swap_remove(position);
+        }
+    }
+
+    /// Takes that back for a member of `arguments` that is assigned, deleted or called.
+    #[inline]
+    pub(super) fn note_harmful_use(&mut self, member: ExprId) {
+        if let ExprKind::Index { object, .. } | ExprKind::Member { object, .. } = self.nodes[member].kind
+            && let ExprKind::Identifier(Atom::ARGUMENTS) = self.nodes[object].kind
+        {
+            self.scopes.read(Atom::ARGUMENTS_ESCAPE);
         }
     }
 
@@ -385,7 +400,7 @@ impl Parser<'_> {
         let scope = &mut stack[*depth - 1];
         let binds_this = kind != FunctionKind::Arrow;
         let binds_arguments = binds_this && !matches!(kind, FunctionKind::FieldInitializer | FunctionKind::StaticBlock);
-        let (mut uses_home_object, mut uses_arguments) = (false, false);
+        let (mut uses_home_object, mut uses_arguments, mut arguments_escape) = (false, false, false);
         let mut kept = scope.first_reference;
         for position in scope.first_reference..references.len() {
             let reference = references[position];
@@ -393,6 +408,13 @@ impl Parser<'_> {
             let variable = match scope.position(name) {
                 Some(position) => &mut scope.variables[position],
                 None => match name {
+                    Atom::THIS if kind == FunctionKind::DerivedConstructor => {
+                        scope.add(name, VariableKind::DerivedThis, Writes::Once)
+                    }
+                    Atom::ARGUMENTS_ESCAPE if binds_this => {
+                        arguments_escape = true;
+                        continue;
+                    }
                     Atom::THIS | Atom::NEW_TARGET | Atom::ACTIVE_FUNCTION if binds_this => {
                         scope.add(name, VariableKind::Implicit, Writes::Once)
                     }
@@ -425,7 +447,13 @@ impl Parser<'_> {
             scope.add(name, VariableKind::FunctionName, Writes::Once);
         }
         let mut maps_arguments = false;
-        if uses_arguments && is_simple && !self.context.is_strict {
+        let is_assigned =
+            |variable: &Variable| variable.kind == VariableKind::Parameter && variable.writes == Writes::Many;
+        if uses_arguments
+            && is_simple
+            && !self.context.is_strict
+            && (arguments_escape || scope.variables.iter().any(is_assigned))
+        {
             for parameter in scope.variables.iter_mut().take_while(|variable| variable.kind == VariableKind::Parameter)
             {
                 (parameter.is_captured, parameter.writes) = (true, Writes::Many);

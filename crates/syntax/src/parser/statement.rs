@@ -129,11 +129,10 @@ impl Parser<'_> {
             return self.fail(start, "Missing initializer in const declaration");
         }
         let declarator = self.with_default(start, target)?;
-        if kind != VariableKind::Var {
-            if self.scopes.current().variables[count..].iter().any(|variable| variable.name == Atom::LET) {
-                return self.fail(start, "let is disallowed as a lexically bound name");
-            }
-            self.initialize_variables_after(count);
+        if kind != VariableKind::Var
+            && self.scopes.current().variables[count..].iter().any(|variable| variable.name == Atom::LET)
+        {
+            return self.fail(start, "let is disallowed as a lexically bound name");
         }
         Ok(declarator)
     }
@@ -391,7 +390,7 @@ impl Parser<'_> {
         }
         self.advance();
         let subject = if iteration == Iteration::In { self.expression()? } else { self.assignment()? };
-        self.initialize_variables_after(0);
+
         self.expect(TokenKind::RightParen)?;
         let body = self.statement(false)?;
         Ok(StmtKind::ForEach { iteration, head, subject, body, scope: self.close_block_scope()? })
@@ -498,12 +497,8 @@ impl Parser<'_> {
         self.scopes.open(ScopeKind::Catch, start);
         let mut parameter = None;
         if self.eat(TokenKind::LeftParen) {
-            if self.at(TokenKind::Identifier) {
-                parameter = Some(self.binding(VariableKind::CatchParameter)?);
-            } else {
-                parameter = Some(self.binding(VariableKind::Let)?);
-                self.initialize_variables_after(0);
-            }
+            let kind = if self.at(TokenKind::Identifier) { VariableKind::CatchParameter } else { VariableKind::Let };
+            parameter = Some(self.binding(kind)?);
             self.expect(TokenKind::RightParen)?;
         }
         let body = self.block(ScopeKind::CatchBody)?;

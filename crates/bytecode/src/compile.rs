@@ -1,0 +1,159 @@
+//! The ways from source text to a function that can be called.
+
+use std::sync::Arc;
+
+use tierce_syntax::ast::{Ast, ExprKind, Root, StmtKind};
+use tierce_syntax::{DynamicFunction, ErrorKind, EvalContext, Goal, Options, StackLimit};
+
+use crate::generate::{self, OuterScope};
+use crate::{FunctionKind, FunctionTemplate, ImportName, ModuleRequest, ReExport, Source, Text};
+
+#[derive(Clone, Debug)]
+pub enum CompileError {
+    Syntax {
+        message: String,
+        offset: u32,
+    },
+    /// The native stack ran out, or the function needs more registers than a frame can have.
+    TooDeep,
+}
+
+impl From<tierce_syntax::Error> for CompileError {
+    fn from(error: tierce_syntax::Error) -> Self {
+        match error.kind {
+            ErrorKind::Syntax => CompileError::Syntax { message: error.message, offset: error.offset },
+            ErrorKind::TooDeep => CompileError::TooDeep,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct CompileOptions {
+    /// The lowest address that the native stack may reach.
+    pub stack_limit: usize,
+    pub allow_natives: bool,
+}
+
+type Compiled = Result<Arc<FunctionTemplate>, CompileError>;
+
+impl CompileOptions {
+    fn limit(&self) -> StackLimit {
+        StackLimit(self.stack_limit)
+    }
+
+    fn parse(&self, source: &Source, goal: Goal<'_>) -> Result<Ast, CompileError> {
+        let options = Options { stack_limit: self.limit(), allow_natives: self.allow_natives };
+        Ok(tierce_syntax::parse(source.text.clone(), goal, options)?)
+    }
+}
+
+/// Compiles a classic script. Running the result as a function, with the global object as `this` and no
+/// environment, declares its globals and gives its completion value.
+pub fn compile_script(source: Arc<Source>, options: &CompileOptions) -> Compiled {
+    generate::program(&options.parse(&source, Goal::Script)?, source, None, options.limit())
+}
+
+/// Compiles the code of an `eval`, to be run like a script. For a direct one, `site` is the template of the closure
+/// that [`crate::RuntimeFunction::DirectEval`] got, and the result closes over that closure's environment.
+pub fn compile_eval(source: Arc<Source>, site: Option<&FunctionTemplate>, options: &CompileOptions) -> Compiled {
+    let outer = site.and_then(|site| site.outer.as_ref());
+    let scopes = || OuterScope::chain(outer);
+    let context = EvalContext {
+        is_strict: site.is_some_and(|site| site.strict),
+        function: scopes().find_map(OuterScope::this_function),
+        has_private_name: Some(&|name| scopes().any(|scope| scope.find_by_text(name).is_some())),
+    };
+    generate::program(&options.parse(&source, Goal::Eval(context))?, source, outer.cloned(), options.limit())
+}
+
+/// Compiles a function for `Function` or one of its relatives. It closes over no environment.
+pub fn compile_dynamic_function(
+    source_name: &str,
+    kind: FunctionKind,
+    parameters: &[u8],
+    body: &[u8],
+    options: &CompileOptions,
+) -> Compiled {
+    let is_async = matches!(kind, FunctionKind::Async | FunctionKind::AsyncGenerator);
+    let is_generator = matches!(kind, FunctionKind::Generator | FunctionKind::AsyncGenerator);
+    let (text, goal) = DynamicFunction::assemble(is_async, is_generator, parameters, body);
+    let source = Source::new(source_name, text);
+    only_function(&options.parse(&source, Goal::DynamicFunction(goal))?, source, options).map(Arc::new)
+}
+
+/// Compiles a source that is one function, as strict code with natives that is no constructor and has no environment.
+pub fn compile_builtin(source: Arc<Source>, stack_limit: usize) -> Compiled {
+    let options = CompileOptions { stack_limit, allow_natives: true };
+    let ast = options.parse(&source, Goal::Eval(EvalContext { is_strict: true, ..EvalContext::default() }))?;
+    let mut template = only_function(&ast, source, &options)?;
+    if template.kind == FunctionKind::Ordinary {
+        template.kind = FunctionKind::Method;
+    }
+    Ok(Arc::new(template))
+}
+
+fn only_function(ast: &Ast, source: Arc<Source>, options: &CompileOptions) -> Result<FunctionTemplate, CompileError> {
+    let statements = match &ast.root {
+        Root::Program(program) if program.statements.len() == 1 => Some(program.statements),
+        _ => None,
+    };
+    let function = statements.and_then(|statements| match ast.nodes[ast.nodes.item(statements, 0)].kind {
+        StmtKind::Function { function, .. } => Some(function),
+        StmtKind::Expression(expression) => match ast.nodes[expression].kind {
+            ExprKind::Function(function) => Some(function),
+            _ => None,
+        },
+        _ => None,
+    });
+    let function =
+        function.ok_or_else(|| CompileError::Syntax { message: "Expected one function".into(), offset: 0 })?;
+    generate::lone_function(ast, function, source, options.limit())
+}
+
+#[derive(Clone, Debug)]
+pub struct ModuleImport {
+    /// An index into [`ModuleTemplate::requests`].
+    pub request: u32,
+    pub name: ImportName,
+    pub offset: u32,
+}
+
+/// A compiled module, with what linking needs to know.
+#[derive(Debug)]
+pub struct ModuleTemplate {
+    /// Takes an array of binding cells, and a value to hand to [`crate::RuntimeFunction::ImportMeta`]. The array has
+    /// `cell_count` new cells that hold holes, and then one for each import. The call creates the module's hoisted
+    /// functions and returns a coroutine. Resuming that evaluates the module, and gives a promise if it may await.
+    pub body: Arc<FunctionTemplate>,
+    pub requests: Vec<ModuleRequest>,
+    pub imports: Vec<ModuleImport>,
+    pub cell_count: u32,
+    /// The names under which the module exports its own cells.
+    pub exports: Vec<(Text, u32)>,
+    pub re_exports: Vec<ReExport>,
+    /// The requests of `export * from`.
+    pub star_exports: Vec<u32>,
+    pub has_top_level_await: bool,
+}
+
+pub fn compile_module(source: Arc<Source>, options: &CompileOptions) -> Result<Arc<ModuleTemplate>, CompileError> {
+    let ast = options.parse(&source, Goal::Module)?;
+    let body = generate::program(&ast, source, None, options.limit())?;
+    let Root::Program(tierce_syntax::ast::Program { module: Some(record), .. }) = ast.root else {
+        unreachable!("a module parses to a module")
+    };
+    let cells = generate::exported_variables(&record);
+    let cell_of = |local| cells.partition_point(|&cell| cell < local) as u32;
+    Ok(Arc::new(ModuleTemplate {
+        body,
+        requests: record.requests,
+        imports: (record.imports.into_iter())
+            .map(|import| ModuleImport { request: import.request, name: import.name, offset: import.offset })
+            .collect(),
+        cell_count: cells.len() as u32,
+        exports: record.exports.into_iter().map(|export| (export.name, cell_of(export.local))).collect(),
+        re_exports: record.re_exports,
+        star_exports: record.star_exports,
+        has_top_level_await: record.has_top_level_await,
+    }))
+}
