@@ -70,13 +70,31 @@ impl Generator<'_> {
         self.code.bind(on_break);
     }
 
-    pub(super) fn break_or_continue(&mut self, name: Option<Atom>, is_continue: bool) {
-        let exit = self.controls.iter().enumerate().rev().find_map(|(depth, control)| {
+    /// Where a statement goes, if it is a `break` or a `continue`.
+    fn exit_of(&self, statement: StmtId) -> Option<Exit> {
+        let (name, is_continue) = match self.nodes[statement].kind {
+            StmtKind::Break(name) => (name, false),
+            StmtKind::Continue(name) => (name, true),
+            _ => return None,
+        };
+        self.controls.iter().enumerate().rev().find_map(|(depth, control)| {
             let Control::Statement { labels, takes_plain_break, on_break, on_continue } = control else { return None };
             let label = if is_continue { (*on_continue)? } else { *on_break };
             name.map_or(*takes_plain_break, |name| labels.contains(&name)).then_some(Exit::Jump { depth, label })
-        });
-        self.leave(exit.expect("the parser checks that jumps have a target"), Register::THIS);
+        })
+    }
+
+    pub(super) fn break_or_continue(&mut self, statement: StmtId) {
+        self.leave(self.exit_of(statement).expect("the parser checks that jumps have a target"), Register::THIS);
+    }
+
+    /// The label that a statement jumps to, if that is all it does.
+    pub(super) fn plain_jump_target(&self, mut statement: StmtId) -> Option<Label> {
+        if let StmtKind::Block { body, scope: None } = self.nodes[statement].kind {
+            statement = self.nodes.list(body).next()?;
+        }
+        let Exit::Jump { depth, label } = self.exit_of(statement)? else { return None };
+        self.controls[depth..].iter().all(|control| matches!(control, Control::Statement { .. })).then_some(label)
     }
 
     pub(super) fn return_value(&mut self, result: Register) {

@@ -64,8 +64,7 @@ impl Generator<'_> {
             For { .. } => self.for_loop(statement),
             DoWhile { body, test } => self.do_while(body, test),
             ForEach { .. } => self.for_each(statement),
-            Break(label) => self.break_or_continue(label, false),
-            Continue(label) => self.break_or_continue(label, true),
+            Break(_) | Continue(_) => self.break_or_continue(statement),
             Return(operand) => self.return_statement(operand),
             Throw(operand) => {
                 let src = self.value(operand);
@@ -140,6 +139,11 @@ impl Generator<'_> {
     fn if_statement(&mut self, statement: StmtId) {
         let (done, mut rest) = (self.code.label(), Some(statement));
         while let Some(StmtKind::If { test, then, otherwise }) = rest.map(|rest| self.nodes[rest].kind) {
+            rest = otherwise;
+            if let Some(target) = self.plain_jump_target(then) {
+                self.branch(test, true, target);
+                continue;
+            }
             let next = self.code.label();
             self.branch(test, false, next);
             self.statement(then);
@@ -147,7 +151,6 @@ impl Generator<'_> {
                 self.code.jump(done);
             }
             self.code.bind(next);
-            rest = otherwise;
         }
         if let Some(last) = rest {
             self.statement(last);

@@ -1,9 +1,9 @@
 //! Operators, from the comma down to calls and member accesses.
 
 use super::{Parsed, Parser};
-use crate::Atom;
 use crate::ast::{Expr, ExprId, ExprKind, List, LogicalOp, UnaryOp};
 use crate::lexer::token::{Operator, TokenKind};
+use crate::{Atom, FunctionKind};
 
 impl Parser<'_> {
     #[inline]
@@ -49,6 +49,15 @@ impl Parser<'_> {
 
     /// An assignment expression, or a literal that is only valid if the caller finds it to be part of a pattern.
     pub(super) fn assignment_or_pattern(&mut self) -> Parsed<ExprId> {
+        self.assignment_with::<true>()
+    }
+
+    fn assignment_up_to_question(&mut self) -> Parsed<ExprId> {
+        self.assignment_with::<false>()
+    }
+
+    #[inline(always)]
+    fn assignment_with<const TAKES_CONDITIONAL: bool>(&mut self) -> Parsed<ExprId> {
         let start = self.start();
         if start == self.next_entry
             && let Some(arrow) = self.skip_recorded_function()
@@ -69,7 +78,7 @@ impl Parser<'_> {
             self.rule_out_pattern(start)?;
         }
         match self.kind() {
-            TokenKind::Question => self.conditional(start, left),
+            TokenKind::Question if TAKES_CONDITIONAL => self.conditional(start, left),
             TokenKind::Arrow => self.arrow_function(start, left, first_reference, is_eager),
             kind if kind.is_assignment() => self.assignment_to(start, left),
             _ => Ok(left),
@@ -95,13 +104,41 @@ impl Parser<'_> {
     }
 
     #[inline(never)]
-    fn conditional(&mut self, start: u32, test: ExprId) -> Parsed<ExprId> {
+    fn conditional(&mut self, mut start: u32, mut test: ExprId) -> Parsed<ExprId> {
+        // Each link of `a ? b : c ? d : e` waits among the items until the last alternative is known.
+        let mark = self.items.len();
+        let mut otherwise = loop {
+            self.rule_out_pattern(start)?;
+            self.advance();
+            let then = self.allowing_in(Self::assignment)?;
+            self.expect(TokenKind::Colon)?;
+            self.items.extend([start, test.0, then.0]);
+            start = self.start();
+            test = self.assignment_up_to_question()?;
+            if !self.at(TokenKind::Question) {
+                break test;
+            } else if !self.may_be_test(test) {
+                return self.unexpected();
+            }
+        };
         self.rule_out_pattern(start)?;
-        self.advance();
-        let then = self.allowing_in(Self::assignment)?;
-        self.expect(TokenKind::Colon)?;
-        let otherwise = self.assignment()?;
-        Ok(self.node(start, ExprKind::Conditional { test, then, otherwise }))
+        while let [.., start, test, then] = self.items[mark..] {
+            self.items.truncate(self.items.len() - 3);
+            otherwise =
+                self.node(start, ExprKind::Conditional { test: ExprId::new(test), then: ExprId::new(then), otherwise });
+        }
+        Ok(otherwise)
+    }
+
+    /// Whether an expression that stopped at `?` did so as its operand, rather than for being complete.
+    fn may_be_test(&self, expression: ExprId) -> bool {
+        use ExprKind::*;
+        let Expr { kind, is_parenthesized, .. } = self.nodes[expression];
+        match kind {
+            _ if is_parenthesized => true,
+            Function(function) => self.nodes[function].record.kind != FunctionKind::Arrow,
+            _ => !matches!(kind, Assign { .. } | CompoundAssign { .. } | LogicalAssign { .. } | Yield(_) | YieldAll(_)),
+        }
     }
 
     #[inline(never)]
