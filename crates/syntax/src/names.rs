@@ -146,7 +146,7 @@ impl Names {
             let slot = self.slots[index & mask];
             if slot.prefix == prefix
                 && slot.length as usize == name.len()
-                && (name.len() <= 8 || self.bytes(slot.atom) == name)
+                && (name.len() <= 8 || same_past_prefix(self.bytes(slot.atom), name))
             {
                 return Some(slot.atom);
             }
@@ -199,6 +199,23 @@ impl Names {
     }
 }
 
-pub(crate) fn prefix_of(name: &[u8]) -> u64 {
-    name.iter().take(8).rev().fold(0, |word, &byte| word << 8 | u64::from(byte))
+/// Compares two names of one length by words, which beats a call for the lengths that names have.
+#[inline(always)]
+fn same_past_prefix(mut a: &[u8], mut b: &[u8]) -> bool {
+    while a.len() > 8
+        && let (Some((a_front, a_last)), Some((b_front, b_last))) = (a.split_last_chunk::<8>(), b.split_last_chunk())
+    {
+        if a_last != b_last {
+            return false;
+        }
+        (a, b) = (a_front, b_front);
+    }
+    true
+}
+
+fn prefix_of(name: &[u8]) -> u64 {
+    if let Some(chunk) = name.first_chunk() {
+        return u64::from_le_bytes(*chunk);
+    }
+    name.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte))
 }

@@ -6,18 +6,26 @@ use super::literal::{INVALID_UNICODE_ESCAPE, unicode_escape};
 use super::token::TokenKind;
 use super::{INVALID_TOKEN, Lexer};
 use crate::Atom;
-use crate::names::prefix_of;
+
 use crate::text::decode;
 
-static ASCII_NAME_PART: [bool; 256] = {
-    let mut table = [false; 256];
-    let mut byte = 0u8;
-    while byte < 128 {
-        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'$' || byte == b'_';
-        byte += 1;
-    }
-    table
-};
+/// How many of eight bytes, from the first, are ASCII parts of a name. A loop over single bytes would end in a
+/// mispredicted branch for nearly every name.
+#[inline(always)]
+fn leading_name_bytes(word: u64) -> usize {
+    const ONES: u64 = u64::MAX / 0xFF;
+    const HIGH: u64 = ONES * 0x80;
+    // Adding to seven-bit bytes cannot carry into a neighbour, and leaves each comparison in the byte's high bit.
+    let within = |bytes: u64, low: u8, high: u8| {
+        (bytes + ONES * u64::from(0x80 - low)) & !(bytes + ONES * u64::from(0x7F - high))
+    };
+    let bytes = word & !HIGH;
+    let parts = within(bytes | (ONES * 0x20), b'a', b'z')
+        | within(bytes, b'0', b'9')
+        | within(bytes, b'_', b'_')
+        | within(bytes, b'$', b'$');
+    ((!parts | word) & HIGH).trailing_zeros() as usize / 8
+}
 
 pub(super) fn is_start(code: u32) -> bool {
     char::from_u32(code).is_some_and(|c| c == '$' || c == '_' || unicode_id_start::is_id_start(c))
@@ -33,18 +41,25 @@ impl Lexer<'_> {
     #[inline(always)]
     pub(super) fn name(&mut self, start: usize) {
         let rest = &self.source[start..];
-        let mut length = 1;
-        while length < rest.len() && ASCII_NAME_PART[usize::from(rest[length])] {
-            length += 1;
+        let mut length = 0;
+        loop {
+            let Some((first, second)) = rest[length..].first_chunk::<16>().map(|chunk| {
+                let both = u128::from_le_bytes(*chunk);
+                (leading_name_bytes(both as u64), leading_name_bytes((both >> 64) as u64))
+            }) else {
+                return self.unusual_name(start);
+            };
+            let count = first + second * (first / 8);
+            length += count;
+            if count < 16 {
+                break;
+            }
         }
-        if matches!(rest.get(length), Some(b'\\' | 0x80..)) {
+        let (Some(chunk), ..=b'[' | b']'..0x80) = (rest.first_chunk(), rest[length]) else {
             return self.unusual_name(start);
-        }
-        let name = &rest[..length];
-        let prefix = match rest.first_chunk() {
-            Some(chunk) => u64::from_le_bytes(*chunk) & u64::MAX >> (64 - 8 * length.min(8)),
-            None => prefix_of(name),
         };
+        let name = &rest[..length];
+        let prefix = u64::from_le_bytes(*chunk) & u64::MAX >> (64 - 8 * length.min(8));
         let atom = match self.names.find_with_prefix(name, prefix) {
             Some(atom) => atom,
             None => self.add_name(name),
@@ -58,7 +73,7 @@ impl Lexer<'_> {
         Arc::make_mut(&mut self.names).insert(name)
     }
 
-    /// Reads a name that is private, has escapes or is not ASCII.
+    /// Reads a name that is private, has escapes, is not ASCII or is at the very end of the source.
     #[inline(never)]
     pub(super) fn unusual_name(&mut self, start: usize) {
         let is_private = self.byte(start) == b'#';
