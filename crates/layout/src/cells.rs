@@ -105,6 +105,10 @@ pub struct Feedback {
     /// The first instruction.
     pub instructions: usize,
     pub code: usize,
+    pub bytecode: usize,
+    pub parameter_count: u32,
+    /// Whether entering the function takes no more than padding its parameters.
+    pub plain_prologue: bool,
 }
 
 /// The slots follow this.

@@ -1,0 +1,131 @@
+//! Throwing and catching, and the error objects that the engine makes.
+
+mod describe;
+mod stack_trace;
+
+use std::fmt::Display;
+
+pub use describe::Description;
+pub(crate) use stack_trace::StackTrace;
+use tierce_bytecode::{CompileError, Source};
+
+use crate::{Flags, JsString, Object, Payload, Standard, Value, Vm, names, trace_fields};
+
+/// Says that an exception is pending in the runtime.
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct Throw(());
+
+impl Throw {
+    pub(crate) const PENDING: Throw = Throw(());
+}
+
+pub type Completion<T> = Result<T, Throw>;
+
+/// Why a script is being ended. No `catch` or `finally` runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Termination {
+    MemoryLimit,
+    Interrupted,
+}
+
+/// The payload of error objects.
+pub struct ErrorData;
+trace_fields!(ErrorData);
+impl Payload for ErrorData {}
+
+impl Vm {
+    #[inline]
+    pub fn throw(&mut self, exception: Value) -> Throw {
+        self.exception = exception;
+        Throw(())
+    }
+
+    /// Takes the pending exception. If the script is being ended instead, that goes on.
+    #[inline]
+    pub fn catch(&mut self, throw: Throw) -> Completion<Value> {
+        if self.termination.is_some() { Err(throw) } else { Ok(std::mem::take(&mut self.exception)) }
+    }
+
+    /// Ends the script. The pending exception is an error with the stack, for the host.
+    #[cold]
+    pub fn terminate(&mut self, reason: Termination) -> Throw {
+        let throw = self.range_error(match reason {
+            Termination::MemoryLimit => "The memory limit was exceeded",
+            Termination::Interrupted => "The script was interrupted",
+        });
+        self.termination = Some(reason);
+        throw
+    }
+
+    /// For the host: takes the pending exception whatever it is, so that the runtime can be used again.
+    pub fn recover(&mut self, _throw: Throw) -> (Value, Option<Termination>) {
+        (std::mem::take(&mut self.exception), self.termination.take())
+    }
+
+    /// An error object. Its stack leaves out the innermost call of the function `above` and all that it called.
+    pub fn new_error(&mut self, prototype: Object, message: Option<JsString>, above: Option<Object>) -> Object {
+        let error = self.new_instance(prototype, ErrorData).object();
+        let stack = StackTrace::capture(self, error, message, above);
+        error.put_property(self, names::stack, stack);
+        if let Some(message) = message {
+            error.put(self, names::message, message.value(), Flags::HIDDEN);
+        }
+        error
+    }
+
+    /// Throws an error whose prototype is the builtin `prototype`. This never collects.
+    #[cold]
+    pub fn throw_error(&mut self, prototype: Standard, message: &dyn Display) -> Throw {
+        let mut text = message.to_string();
+        text.truncate(text.floor_char_boundary(MAX_MESSAGE_LENGTH));
+        let (message, prototype) = (self.new_string(&text), self.standard(prototype));
+        let error = self.new_error(prototype, Some(message), None);
+        self.throw(error.value())
+    }
+
+    #[cold]
+    pub fn type_error(&mut self, message: impl Display) -> Throw {
+        self.throw_error(Standard::TypeErrorPrototype, &message)
+    }
+
+    #[cold]
+    pub fn range_error(&mut self, message: impl Display) -> Throw {
+        self.throw_error(Standard::RangeErrorPrototype, &message)
+    }
+
+    #[cold]
+    pub fn reference_error(&mut self, message: impl Display) -> Throw {
+        self.throw_error(Standard::ReferenceErrorPrototype, &message)
+    }
+
+    #[cold]
+    pub fn syntax_error(&mut self, message: impl Display) -> Throw {
+        self.throw_error(Standard::SyntaxErrorPrototype, &message)
+    }
+
+    /// Throws for source that does not compile. The error's stack starts at the fault.
+    #[cold]
+    pub fn compile_error(&mut self, source: &Source, error: CompileError) -> Throw {
+        let CompileError::Syntax { message, offset } = error else { return self.stack_overflow() };
+        let throw = self.syntax_error(&message);
+        if let Some(error) = self.exception.as_object() {
+            let (line, column) = source.line_column(offset);
+            let callers = StackTrace::describe_frames(self);
+            let stack =
+                self.new_string(&format!("SyntaxError: {message}\n    at {}:{line}:{column}{callers}", source.name));
+            error.put(self, names::stack, stack.value(), Flags::HIDDEN);
+        }
+        throw
+    }
+
+    /// Throws for a call of what is no function, naming the callee as the source does.
+    #[cold]
+    pub(crate) fn not_callable(&mut self, callee: Value, expected: &str) -> Throw {
+        let name = self.running_source_text().unwrap_or_else(|| callee.describe().to_string());
+        self.type_error(format_args!("{name} is not {expected}"))
+    }
+}
+
+/// A message may quote a script's own strings, which can be as long as any.
+const MAX_MESSAGE_LENGTH: usize = 1 << 16;

@@ -1,0 +1,12 @@
+//! The interpreter. `dispatch` is its loop, with the fast paths; `step` runs any one instruction in full, for the
+//! interpreter's slow paths and as the generic lowering of both compilers.
+
+mod dispatch;
+mod iteration;
+mod literals;
+mod prologue;
+mod step;
+
+pub(crate) use dispatch::{Start, run};
+pub(crate) use prologue::{call, collect_arguments, entry};
+pub(crate) use step::{Flow, step};

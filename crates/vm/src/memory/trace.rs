@@ -1,0 +1,231 @@
+//! Finding the references in a cell.
+
+use std::cell::{Cell, RefCell};
+use std::collections::VecDeque;
+
+use tierce_heap::{CellPointer, Marker, Scope};
+use tierce_layout::{CellKind, ShapeId};
+
+use super::{Class, Field, Gc, RecordCell, Reference};
+use crate::caches::CaseCell;
+use crate::code::{CodeCell, FeedbackCell};
+use crate::environment::{BindingCell, EnvironmentCell};
+use crate::object::{
+    AccessorCell, ArrayCell, ClosureCell, InstanceCell, NativeCell, ObjectCell, Shape, ShapeCell, TableCell,
+    TypedArrayCell, Validity, ValidityCell,
+};
+use crate::string::StringCell;
+use crate::value::SymbolCell;
+use crate::{PropertyKey, Value};
+
+/// Reports each reference in `self` to the collector. [`crate::trace_fields`] writes the usual implementation.
+pub trait Trace {
+    fn trace(&self, tracer: &mut Tracer);
+}
+
+/// `trace_fields!(Type: a, b)` implements [`Trace`] for a type whose references are in the fields `a` and `b`.
+#[macro_export]
+macro_rules! trace_fields {
+    ($type:ty $(: $($field:tt),+)?) => {
+        impl $crate::Trace for $type {
+            fn trace(&self, _tracer: &mut $crate::Tracer) {
+                $($($crate::Trace::trace(&self.$field, _tracer);)+)?
+            }
+        }
+    };
+}
+
+pub(super) struct WeakCell {
+    pub cell: Value,
+    pub class: &'static Class,
+    pub payload: usize,
+}
+
+pub struct Tracer {
+    pub(super) marker: Marker,
+    /// The runtime's shape table, which does not change while marking.
+    pub(super) shapes: *const Option<Shape>,
+    pub(super) weak_cells: Vec<WeakCell>,
+    /// The validity cells that a full collection has reached.
+    pub(crate) validities: Vec<Validity>,
+}
+
+impl Tracer {
+    /// Whether old cells can die in this collection.
+    pub fn is_full(&self) -> bool {
+        self.marker.scope() == Scope::Full
+    }
+
+    #[inline(always)]
+    pub fn visit(&mut self, reference: impl Reference) {
+        if let Some(cell) = reference.cell() {
+            // SAFETY: references come from live cells and roots.
+            unsafe { self.marker.mark(cell) };
+        }
+    }
+
+    /// Whether `reference` has been reached so far. What is no cell always has.
+    #[inline]
+    pub fn is_alive(&self, reference: impl Reference) -> bool {
+        // SAFETY: dead cells keep their headers until the collection ends.
+        reference.cell().is_none_or(|cell| self.marker.is_marked(unsafe { cell.as_ref() }))
+    }
+
+    #[inline(always)]
+    pub(crate) fn visit_leaf<T>(&mut self, cell: Gc<T>) {
+        self.marker.mark_leaf(cell.header());
+    }
+
+    #[inline(always)]
+    pub(crate) fn shape(&self, id: ShapeId) -> Option<Shape> {
+        // SAFETY: ids come from the table, which never shrinks.
+        unsafe { self.shapes.add(id.0 as usize).read() }
+    }
+
+    /// # Safety
+    /// `count` values must be readable from `first`.
+    #[inline(always)]
+    pub(crate) unsafe fn visit_values(&mut self, first: *const Value, count: usize) {
+        for index in 0..count {
+            // SAFETY: the caller vouches for the range.
+            self.visit(unsafe { first.add(index).read() });
+        }
+    }
+
+    /// # Safety
+    /// `payload` must be the address of the payload of `cell`, which is of that class.
+    pub(crate) unsafe fn visit_payload(&mut self, cell: Value, class: &'static Class, payload: usize) {
+        // SAFETY: the caller vouches for the class.
+        unsafe { (class.trace)(payload, self) };
+        if class.weak {
+            self.weak_cells.push(WeakCell { cell, class, payload });
+        }
+    }
+
+    /// Traces until no marked cell is left untraced. Gives whether there was any.
+    pub(super) fn drain(&mut self) -> bool {
+        let mut any = false;
+        while let Some(cell) = self.marker.pop() {
+            self.trace_cell(cell);
+            any = true;
+        }
+        any
+    }
+
+    #[inline(always)]
+    pub(super) fn trace_cell(&mut self, cell: CellPointer) {
+        macro_rules! cell {
+            ($type:ty) => {
+                Gc::<$type>::from_address(cell.as_ptr() as usize)
+            };
+        }
+        // SAFETY: the marker gives whole cells, and a cell's kind says what it is.
+        unsafe {
+            match cell.as_ref().kind {
+                CellKind::Object => cell!(ObjectCell).trace_slots(self),
+                CellKind::Array | CellKind::Arguments => cell!(ArrayCell).trace_array(self),
+                CellKind::String => cell!(StringCell).trace_string(self),
+                CellKind::Closure => cell!(ClosureCell).trace_closure(self),
+                CellKind::Environment => cell!(EnvironmentCell).trace_environment(self),
+                CellKind::Storage | CellKind::ShiftedStorage | CellKind::BigInt => {}
+                CellKind::Shape => Trace::trace(&*cell!(ShapeCell), self),
+                CellKind::PropertyTable => cell!(TableCell).trace_keys(self),
+                CellKind::Validity => cell!(ValidityCell).trace_validity(self),
+                CellKind::Accessor => Trace::trace(&*cell!(AccessorCell), self),
+                CellKind::Binding => Trace::trace(&*cell!(BindingCell), self),
+                CellKind::Code => Trace::trace(&*cell!(CodeCell), self),
+                CellKind::Feedback => cell!(FeedbackCell).trace_feedback(self),
+                CellKind::CacheCase => Trace::trace(&*cell!(CaseCell), self),
+                CellKind::Symbol => Trace::trace(&*cell!(SymbolCell), self),
+                CellKind::Record => {
+                    let record = cell!(RecordCell<()>);
+                    self.visit_payload(record.value(), record.class, record.tail::<u8>() as usize);
+                }
+                CellKind::Instance | CellKind::Exotic => cell!(InstanceCell<()>).trace_instance(self),
+                CellKind::NativeFunction | CellKind::BoundFunction | CellKind::CallableProxy => {
+                    cell!(NativeCell).trace_native(self);
+                }
+                CellKind::Int8Array
+                | CellKind::Uint8Array
+                | CellKind::Uint8ClampedArray
+                | CellKind::Int16Array
+                | CellKind::Uint16Array
+                | CellKind::Int32Array
+                | CellKind::Uint32Array
+                | CellKind::Float16Array
+                | CellKind::Float32Array
+                | CellKind::Float64Array
+                | CellKind::BigInt64Array
+                | CellKind::BigUint64Array => cell!(TypedArrayCell).trace_view(self),
+            }
+        }
+    }
+}
+
+impl<T> Trace for Gc<T> {
+    fn trace(&self, tracer: &mut Tracer) {
+        tracer.visit(*self);
+    }
+}
+
+impl Trace for Value {
+    fn trace(&self, tracer: &mut Tracer) {
+        tracer.visit(*self);
+    }
+}
+
+impl Trace for PropertyKey {
+    fn trace(&self, tracer: &mut Tracer) {
+        tracer.visit(*self);
+    }
+}
+
+impl<R: Reference> Trace for Field<R> {
+    fn trace(&self, tracer: &mut Tracer) {
+        tracer.visit(self.get());
+    }
+}
+
+/// The owner must call [`crate::Vm::remember`] after a change, as for a `RefCell`.
+impl<T: Trace + Copy> Trace for Cell<T> {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.get().trace(tracer);
+    }
+}
+
+/// It must not be mutably borrowed across anything that can collect.
+impl<T: Trace> Trace for RefCell<T> {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.borrow().trace(tracer);
+    }
+}
+
+impl<T: Trace + ?Sized> Trace for Box<T> {
+    fn trace(&self, tracer: &mut Tracer) {
+        (**self).trace(tracer);
+    }
+}
+
+impl<A: Trace, B: Trace> Trace for (A, B) {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.0.trace(tracer);
+        self.1.trace(tracer);
+    }
+}
+
+impl<T: Trace, const N: usize> Trace for [T; N] {
+    fn trace(&self, tracer: &mut Tracer) {
+        self[..].trace(tracer);
+    }
+}
+
+macro_rules! trace_items {
+    ($($container:ty),*) => {$(
+        impl<T: Trace> Trace for $container {
+            fn trace(&self, tracer: &mut Tracer) {
+                self.iter().for_each(|item| item.trace(tracer));
+            }
+        }
+    )*};
+}
+trace_items!(Option<T>, [T], Vec<T>, VecDeque<T>);

@@ -1,0 +1,54 @@
+//! <https://tc39.es/ecma262/#sec-arguments-exotic-objects>
+
+use tierce_layout::CellKind;
+
+use super::table::Entry;
+use super::{Array, Flags, Indirect, Object, Property, RootUse, Shape};
+use crate::environment::Environment;
+use crate::{CommonShape, PropertyKey, Standard, Value, Vm, names, symbols};
+
+impl Shape {
+    pub(crate) fn of_arguments(vm: &mut Vm, strict: bool) -> Shape {
+        let prototype = vm.standard(Standard::ObjectPrototype);
+        let root = Shape::root(vm, Some(prototype), CellKind::Arguments, RootUse::Capacity(0));
+        let callee = if strict { Flags::ACCESSOR.with(Flags::HAS_GETTER) } else { Flags::HIDDEN };
+        let entries = [(names::length, Flags::HIDDEN), (names::callee, callee), (symbols::ITERATOR, Flags::HIDDEN)];
+        entries.into_iter().fold(root, |shape, (key, flags)| shape.with_entry(vm, Entry::new(key, flags)))
+    }
+}
+
+impl Vm {
+    /// An `arguments` object that is not tied to parameters. With no `callee`, reading that throws.
+    pub(crate) fn new_arguments(&mut self, values: &[Value], callee: Option<Value>) -> Object {
+        let shape =
+            self.common_shape(if callee.is_some() { CommonShape::Arguments } else { CommonShape::StrictArguments });
+        let callee = callee.unwrap_or_else(|| {
+            let thrower = self.standard(Standard::ThrowTypeError).value();
+            Property::accessor(self, thrower, thrower, Flags::NONE).stored
+        });
+        let iterator = self.standard(Standard::ArrayValues).value();
+        let arguments = Array::with_shape(self, shape);
+        arguments.object().assume_shape(self, shape, &[values.len().into(), callee, iterator]);
+        // Numbers must stay boxed as they came, or `arguments` would turn integers into doubles.
+        arguments.widen(tierce_layout::Elements::ANY);
+        arguments.extend_unchecked(self, values);
+        arguments.object()
+    }
+}
+
+impl Object {
+    /// Ties an element of a new `arguments` object, if it has it, to the slot of a parameter.
+    pub(crate) fn map_argument(self, vm: &mut Vm, index: u32, environment: Environment, slot: u32) {
+        let key = PropertyKey::index(index);
+        if self.ordinary_own_property(vm, key).is_none() {
+            return;
+        }
+        if self.dense_elements(vm).is_some() {
+            self.make_sparse(vm);
+        }
+        let parameter = vm.new_record(Indirect::Parameter { environment, slot }).value();
+        if let Some(found) = self.find(vm, key) {
+            self.replace(vm, key, found, Property::data(parameter, Flags::DEFAULT.with(Flags::INDIRECT)));
+        }
+    }
+}

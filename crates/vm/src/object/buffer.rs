@@ -1,0 +1,149 @@
+//! Array buffers.
+
+use std::alloc::{Layout, alloc_zeroed, dealloc};
+use std::cell::RefCell;
+use std::ptr::NonNull;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use super::{Instance, Object};
+use crate::{Completion, Payload, Vm, trace_fields};
+
+pub const MAX_BUFFER_LENGTH: u64 = 1 << 33;
+
+/// A buffer's bytes. They never move: a resizable buffer has its maximum from the start, as untouched pages.
+pub struct Backing {
+    data: NonNull<u8>,
+    capacity: usize,
+    length: AtomicUsize,
+    resizable: bool,
+}
+
+// SAFETY: only shared buffers reach other threads, and the language defines what races on their bytes mean.
+unsafe impl Send for Backing {}
+// SAFETY: as above.
+unsafe impl Sync for Backing {}
+
+impl Backing {
+    fn layout(capacity: usize) -> Option<Layout> {
+        Layout::from_size_align(capacity.max(1), align_of::<u64>()).ok()
+    }
+}
+
+impl Drop for Backing {
+    fn drop(&mut self) {
+        if let Some(layout) = Backing::layout(self.capacity) {
+            // SAFETY: it was allocated with this layout.
+            unsafe { dealloc(self.data.as_ptr(), layout) };
+        }
+    }
+}
+
+pub struct BufferData {
+    /// `None` once detached.
+    backing: RefCell<Option<Arc<Backing>>>,
+    pub shared: bool,
+    pub resizable: bool,
+}
+trace_fields!(BufferData);
+
+impl Payload for BufferData {
+    fn external_bytes(&self) -> usize {
+        self.byte_length()
+    }
+}
+
+impl BufferData {
+    fn with_backing<R: Default>(&self, read: impl FnOnce(&Backing) -> R) -> R {
+        self.backing.borrow().as_deref().map(read).unwrap_or_default()
+    }
+
+    pub fn is_detached(&self) -> bool {
+        self.backing.borrow().is_none()
+    }
+
+    pub fn byte_length(&self) -> usize {
+        self.with_backing(|backing| backing.length.load(Ordering::SeqCst))
+    }
+
+    pub fn max_byte_length(&self) -> usize {
+        self.with_backing(|backing| backing.capacity)
+    }
+
+    /// The first byte, aligned for any element. It is valid until the buffer dies or is detached.
+    pub fn data(&self) -> *mut u8 {
+        self.with_backing(|backing| Some(backing.data)).unwrap_or(NonNull::<u64>::dangling().cast()).as_ptr()
+    }
+
+    pub fn backing(&self) -> Option<Arc<Backing>> {
+        self.backing.borrow().clone()
+    }
+}
+
+/// An `ArrayBuffer` or a `SharedArrayBuffer`.
+pub type Buffer = Instance<BufferData>;
+
+impl Buffer {
+    /// A buffer of zeros, which is resizable if it has a `max_length`.
+    pub fn new(
+        vm: &mut Vm,
+        prototype: Object,
+        length: u64,
+        max_length: Option<u64>,
+        shared: bool,
+    ) -> Completion<Buffer> {
+        let capacity = max_length.unwrap_or(length).max(length);
+        let fits = capacity <= MAX_BUFFER_LENGTH && vm.can_reserve(length as usize);
+        let layout = usize::try_from(capacity).ok().filter(|_| fits).and_then(Backing::layout);
+        // SAFETY: the layout is not empty.
+        let Some(data) = layout.and_then(|layout| NonNull::new(unsafe { alloc_zeroed(layout) })) else {
+            return Err(vm.range_error("Array buffer allocation failed"));
+        };
+        let length = AtomicUsize::new(length as usize);
+        let backing = Backing { data, capacity: capacity as usize, length, resizable: max_length.is_some() };
+        Ok(Buffer::with_backing(vm, prototype, Arc::new(backing), shared))
+    }
+
+    /// A buffer on bytes that another one has given up or, if `shared`, shares.
+    pub fn with_backing(vm: &mut Vm, prototype: Object, backing: Arc<Backing>, shared: bool) -> Buffer {
+        let data = BufferData { resizable: backing.resizable, backing: RefCell::new(Some(backing)), shared };
+        vm.add_external_bytes(data.byte_length());
+        vm.new_instance(prototype, data)
+    }
+
+    pub fn bytes(self, _vm: &Vm) -> &[u8] {
+        // SAFETY: while the runtime is borrowed, nothing in it writes, detaches or collects the buffer.
+        unsafe { std::slice::from_raw_parts(self.data(), self.byte_length()) }
+    }
+
+    pub fn bytes_mut(self, _vm: &mut Vm) -> &mut [u8] {
+        // SAFETY: as for `bytes`, and the borrow is exclusive.
+        unsafe { std::slice::from_raw_parts_mut(self.data(), self.byte_length()) }
+    }
+
+    /// Takes the bytes away, and leaves every view empty.
+    pub fn detach(self, vm: &mut Vm) -> Option<Arc<Backing>> {
+        vm.remove_external_bytes(self.byte_length());
+        let backing = self.backing.take();
+        vm.views.refresh(self);
+        backing
+    }
+
+    /// Changes the length, which must be within the maximum.
+    pub fn resize(self, vm: &mut Vm, length: usize) -> Completion<()> {
+        assert!(length <= self.max_byte_length());
+        let old = self.byte_length();
+        if length < old {
+            // Bytes past the length are kept zero, so that growing need not touch them.
+            self.bytes_mut(vm)[length..].fill(0);
+            vm.remove_external_bytes(old - length);
+        } else if vm.can_reserve(length - old) {
+            vm.add_external_bytes(length - old);
+        } else {
+            return Err(vm.range_error("Array buffer allocation failed"));
+        }
+        BufferData::with_backing(&self, |backing| backing.length.store(length, Ordering::SeqCst));
+        vm.views.refresh(self);
+        Ok(())
+    }
+}

@@ -1,0 +1,206 @@
+//! Listing an object's keys.
+
+use super::{Array, Flags, Found, Object, Shape, ShapeFlags};
+use crate::{Completion, Gc, PropertyKey, Value, Vm, names};
+
+/// A list of property keys in the heap.
+#[derive(Clone, Copy)]
+pub struct KeyList(Array);
+
+impl KeyList {
+    pub fn new(vm: &mut Vm) -> KeyList {
+        KeyList(Array::list(vm))
+    }
+
+    pub fn push(self, vm: &mut Vm, key: PropertyKey) -> Completion<()> {
+        self.0.push(vm, key.to_raw_value())
+    }
+
+    pub fn len(self) -> usize {
+        self.0.len()
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn iter(self) -> impl DoubleEndedIterator<Item = PropertyKey> + ExactSizeIterator + Clone {
+        (0..self.len()).map(move |index| {
+            let raw = self.0.at(index);
+            // SAFETY: what is no index on this list was a key, and so is an atom or a symbol.
+            raw.as_number().map_or_else(
+                || PropertyKey::from_cell::<()>(unsafe { raw.assume() }),
+                |index| PropertyKey::index(index as u32),
+            )
+        })
+    }
+
+    /// A new array of the keys, as strings and symbols.
+    pub fn to_array(self, vm: &mut Vm) -> Completion<Array> {
+        let array = Array::new(vm);
+        array.reserve(vm, self.len())?;
+        for key in self.iter() {
+            let value = key.to_value(vm);
+            array.push_unchecked(vm, value);
+        }
+        Ok(array)
+    }
+}
+
+impl Shape {
+    /// The enumerable string keys other than indices. The list is shared, and must not be changed.
+    fn enumerable_names(self, vm: &mut Vm) -> KeyList {
+        KeyList(self.enumerable_keys.get().unwrap_or_else(|| {
+            let list = Array::list(vm);
+            for (_, key, _) in
+                self.properties().filter(|(_, key, flags)| flags.has(Flags::ENUMERABLE) && key.as_name().is_some())
+            {
+                list.push_unchecked(vm, key.to_raw_value());
+            }
+            self.enumerable_keys.set(vm, self, Some(list));
+            // A `for…in` loop holds the list and the shape's id, which must not go to another shape meanwhile.
+            list.object().put(vm, names::source, self.value(), Flags::NONE);
+            list
+        }))
+    }
+}
+
+impl Object {
+    /// <https://tc39.es/ecma262/#sec-ordinaryownpropertykeys>, after the indices below `implied_indices`, which an
+    /// exotic object has without storing them.
+    pub fn ordinary_own_keys(self, vm: &mut Vm, implied_indices: usize) -> Completion<KeyList> {
+        self.complete(vm);
+        let (keys, shape) = (KeyList::new(vm), self.shape(vm));
+        let dense = self.dense_elements(vm);
+        // With this, nothing below collects while it reads the shape's table.
+        keys.0.reserve(vm, implied_indices + dense.map_or(0, Array::len) + shape.count() as usize + 1)?;
+        let mut push = |key: PropertyKey| keys.0.push_unchecked(vm, key.to_raw_value());
+        (0..implied_indices as u32).map(PropertyKey::index).for_each(&mut push);
+        if let Some(dense) = dense {
+            (0..dense.len() as u32)
+                .filter(|&index| dense.get(index as usize).is_some())
+                .map(PropertyKey::index)
+                .for_each(&mut push);
+        }
+        let stored = || shape.properties().map(|(_, key, _)| key);
+        if shape.has(ShapeFlags::SPARSE) {
+            let mut indices: Vec<u32> = stored().filter_map(PropertyKey::as_index).collect();
+            indices.sort_unstable();
+            indices.into_iter().map(PropertyKey::index).for_each(&mut push);
+        }
+        if self.as_array().is_some() {
+            push(names::length);
+        }
+        stored().filter(|key| key.as_name().is_some()).for_each(&mut push);
+        stored().filter(|key| key.as_symbol().is_some_and(|symbol| !symbol.is_private())).for_each(&mut push);
+        Ok(keys)
+    }
+
+    /// The shape, if it alone says which keys the object has.
+    fn shape_with_all_keys(self, vm: &mut Vm) -> Option<Shape> {
+        self.complete(vm);
+        let shape = self.shape(vm);
+        let indexed =
+            shape.has(ShapeFlags::SPARSE.with(ShapeFlags::HIDDEN_ELEMENTS)) || self.as_array_layout().is_some();
+        (!indexed && self.exotic().is_none()).then_some(shape)
+    }
+
+    /// The own enumerable string keys, as `Object.keys` lists them. The list may be shared, and must not be changed.
+    pub fn enumerable_own_keys(self, vm: &mut Vm) -> Completion<KeyList> {
+        if let Some(shape) = self.shape_with_all_keys(vm) {
+            return Ok(shape.enumerable_names(vm));
+        }
+        let keys = KeyList::new(vm);
+        for key in self.own_keys(vm)?.iter().filter(|key| key.as_symbol().is_none()) {
+            if self.get_own_property(vm, key)?.is_some_and(|property| property.is_enumerable()) {
+                keys.push(vm, key)?;
+            }
+        }
+        Ok(keys)
+    }
+
+    /// Calls `visit` with each own enumerable key that `wanted` accepts and its value, observably as
+    /// `Object.entries` and `Object.assign` do. `visit` may run scripts.
+    pub fn for_each_enumerable(
+        self,
+        vm: &mut Vm,
+        wanted: impl Fn(PropertyKey) -> bool,
+        mut visit: impl FnMut(&mut Vm, PropertyKey, Value) -> Completion<()>,
+    ) -> Completion<()> {
+        let mut visit_slowly = |vm: &mut Vm, key, known: Option<Found>| {
+            if let Some(found) = known {
+                let value = self.read(vm, found).read(vm, self.value())?;
+                visit(vm, key, value)?;
+            } else if self.get_own_property(vm, key)?.is_some_and(|property| property.is_enumerable()) {
+                let value = self.get(vm, key)?;
+                visit(vm, key, value)?;
+            }
+            vm.poll()
+        };
+        let only_names =
+            |shape: &Shape| shape.is_shared() && shape.properties().all(|(_, key, _)| key.as_name().is_some());
+        let Some(shape) = self.shape_with_all_keys(vm).filter(only_names) else {
+            return self
+                .own_keys(vm)?
+                .iter()
+                .filter(|&key| wanted(key))
+                .try_for_each(|key| visit_slowly(vm, key, None));
+        };
+        for index in 0..shape.count() {
+            let entry = shape.entries()[index as usize].get();
+            let Some(key) = entry.key().filter(|&key| wanted(key)) else { continue };
+            let found = Found { index, slot: shape.slot(index), flags: entry.flags() };
+            visit_slowly(vm, key, (self.shape(vm) == shape && found.flags.has(Flags::ENUMERABLE)).then_some(found))?;
+        }
+        Ok(())
+    }
+
+    /// Whether nothing on the prototype chain is enumerable.
+    fn inherits_nothing_enumerable(self, vm: &mut Vm) -> bool {
+        let Some(first) = self.ordinary_prototype(vm) else { return true };
+        let Some(validity) = first.shape(vm).validity(vm) else { return false };
+        let mut next = Some(first).filter(|_| !validity.has_nothing_enumerable());
+        while let Some(prototype) = next {
+            // A builtin that nobody has touched has only the properties of its table, and those are not enumerable.
+            let shape = prototype.shape(vm);
+            let enumerable =
+                shape.properties().any(|(_, key, flags)| flags.has(Flags::ENUMERABLE) && key.as_symbol().is_none());
+            if enumerable || prototype.exotic().is_some() {
+                return false;
+            }
+            next = shape.prototype();
+        }
+        validity.note_nothing_enumerable();
+        true
+    }
+
+    /// The keys that `for…in` visits, with indices as numbers, and the shape under which the object has them all.
+    pub(crate) fn keys_to_enumerate(self, vm: &mut Vm) -> Completion<(Array, Option<Shape>)> {
+        if self.exotic().is_none() && self.inherits_nothing_enumerable(vm) {
+            let keys = self.enumerable_own_keys(vm)?;
+            return Ok((keys.0, self.shape_with_all_keys(vm).filter(|shape| shape.is_shared())));
+        }
+        let (keys, visited) = (KeyList::new(vm), Array::list(vm));
+        // The lists in `visited` keep these keys alive.
+        let mut seen = hashbrown::HashSet::new();
+        let mut next = Some(self);
+        while let Some(holder) = next {
+            let own = holder.own_keys(vm)?;
+            visited.push(vm, Gc::value(own.0))?;
+            for key in own.iter().filter(|key| key.as_symbol().is_none()) {
+                let flags = match holder.exotic().is_none().then(|| holder.shape(vm).lookup(key)).flatten() {
+                    Some((_, flags)) => Some(flags),
+                    None => holder.get_own_property(vm, key)?.map(|property| property.flags),
+                };
+                if flags.is_some_and(|flags| seen.insert(key.bits()) && flags.has(Flags::ENUMERABLE)) {
+                    keys.push(vm, key)?;
+                }
+            }
+            vm.poll()?;
+            let is_last = holder.exotic().is_none() && holder.inherits_nothing_enumerable(vm);
+            next = if is_last { None } else { holder.get_prototype_of(vm)? };
+        }
+        std::hint::black_box(visited);
+        Ok((keys.0, None))
+    }
+}

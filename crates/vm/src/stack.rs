@@ -1,0 +1,217 @@
+//! The value stack and its frames, and the bounds of the native stack.
+
+use std::cell::Cell;
+
+use tierce_bytecode::{Register, Registers};
+use tierce_layout::frame::{self, Caller, Link, STACK_SLACK};
+
+use crate::code::Feedback;
+use crate::{Closure, Code, Completion, NativeFunction, Realm, Throw, Value, Vm, tiers};
+
+const VALUE_STACK_SLOTS: usize = 1 << 20;
+/// What is kept free on the native stack for code that does not check it.
+const NATIVE_RESERVE: usize = 96 << 10;
+/// What a stack of unknown size is taken to have left.
+const ASSUMED_NATIVE_ROOM: usize = 256 << 10;
+
+thread_local! {
+    /// An idle runtime has no value stack, and borrows this one when it is entered.
+    static SPARE_STACK: Cell<Option<Box<[u64]>>> = const { Cell::new(None) };
+}
+
+pub(crate) struct Stack {
+    /// Null while the host is outside.
+    pub base: *mut Value,
+    /// The native stack above this is the host's.
+    pub native_base: usize,
+    pub native_limit: usize,
+}
+
+impl Stack {
+    pub const IDLE: Stack = Stack { base: std::ptr::null_mut(), native_base: 0, native_limit: 0 };
+}
+
+#[inline(always)]
+fn stack_pointer() -> usize {
+    let marker = 0u8;
+    &raw const marker as usize
+}
+
+/// Takes the stacks back, also when a host function panics.
+struct Entered<'a> {
+    vm: &'a mut Vm,
+    memory: Option<Box<[u64]>>,
+}
+
+impl Drop for Entered<'_> {
+    fn drop(&mut self) {
+        self.vm.stack = Stack::IDLE;
+        (self.vm.top, self.vm.stack_end) = (std::ptr::null_mut(), std::ptr::null_mut());
+        // A thread that is ending has no use for it.
+        let _ = SPARE_STACK.try_with(|spare| spare.set(self.memory.take()));
+    }
+}
+
+impl Vm {
+    /// Runs `body` with the stacks set up. All use of the runtime's values belongs inside: the collector does not see
+    /// one that `body` captures or returns.
+    pub fn enter<R>(&mut self, body: impl FnOnce(&mut Vm) -> R) -> R {
+        #[inline(never)]
+        fn below_base<R>(vm: &mut Vm, body: impl FnOnce(&mut Vm) -> R) -> R {
+            body(vm)
+        }
+        if !self.stack.base.is_null() {
+            return body(self);
+        }
+        let spare = SPARE_STACK.try_with(Cell::take).ok().flatten();
+        let mut memory = spare.unwrap_or_else(|| vec![0; VALUE_STACK_SLOTS + STACK_SLACK].into_boxed_slice());
+        memory[0] = Link::BOTTOM.0;
+        let base = memory.as_mut_ptr().cast::<Value>();
+        let native_base = stack_pointer() & !(size_of::<usize>() - 1);
+        let lowest =
+            tierce_asm::stack_bounds().map_or(native_base.saturating_sub(ASSUMED_NATIVE_ROOM), |bounds| bounds.start);
+        self.stack = Stack { base, native_base, native_limit: lowest + NATIVE_RESERVE };
+        (self.top, self.stack_end) = (base, base.wrapping_add(VALUE_STACK_SLOTS));
+        self.signal().set_stack_limit(self.stack.native_limit);
+        let entered = Entered { vm: self, memory: Some(memory) };
+        below_base(entered.vm, body)
+    }
+
+    /// The lowest address that recursion may take the native stack to.
+    pub fn native_stack_limit(&self) -> usize {
+        self.stack.native_limit
+    }
+
+    /// Every function that a script can make recurse calls this.
+    #[inline(always)]
+    pub fn check_native_stack(&mut self) -> Completion<()> {
+        if stack_pointer() < self.stack.native_limit { Err(self.stack_overflow()) } else { Ok(()) }
+    }
+
+    #[cold]
+    pub fn stack_overflow(&mut self) -> Throw {
+        self.range_error("Maximum call stack size exceeded")
+    }
+
+    /// The running functions, innermost first.
+    pub fn frames(&self) -> impl Iterator<Item = Activation> + '_ {
+        let mut link_address = self.top;
+        let physical = std::iter::from_fn(move || {
+            // SAFETY: `top` and the start of each frame hold a link, and links lead down to the bottom of the stack.
+            let link = Link(unsafe { link_address.as_ref() }?.bits());
+            link_address = link_address.wrapping_sub(link.distance());
+            (link != Link::BOTTOM).then_some((Frame(link_address), link.caller()))
+        });
+        physical.flat_map(|(frame, caller)| {
+            let (own, inlined) = match caller {
+                Caller::Bytecode { pc } => {
+                    (Some(Activation::Script(CodePosition { code: frame.callee().code, pc })), None)
+                }
+                Caller::Optimized { code, site } => (None, Some(tiers::inlined_frames(self, code, site))),
+                Caller::Native | Caller::None => {
+                    (frame.get(Register::CALLEE).as_native().map(Activation::Native), None)
+                }
+            };
+            own.into_iter().chain(inlined.into_iter().flatten().map(Activation::Script))
+        })
+    }
+
+    /// Says that `frame` is at `instruction` and is the innermost one.
+    #[inline(always)]
+    pub(crate) fn publish(&mut self, frame: Frame, feedback: Feedback, instruction: *const u16) {
+        self.top = frame.link_at(feedback, feedback.register_count, instruction).0;
+    }
+}
+
+/// An instruction of a function.
+#[derive(Clone, Copy)]
+pub struct CodePosition {
+    pub code: Code,
+    pub pc: u32,
+}
+
+/// A function that is running.
+#[derive(Clone, Copy)]
+pub enum Activation {
+    Script(CodePosition),
+    Native(NativeFunction),
+}
+
+impl Activation {
+    pub fn realm(self) -> Realm {
+        match self {
+            Activation::Script(position) => position.code.script.realm,
+            Activation::Native(function) => function.realm,
+        }
+    }
+}
+
+/// A frame on the value stack. Its methods trust registers to come from its function's instructions.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(transparent)]
+pub(crate) struct Frame(pub *mut Value);
+
+impl Frame {
+    #[inline(always)]
+    pub fn get(self, register: Register) -> Value {
+        // SAFETY: the stack was checked to hold the whole frame, and the generator reads only what it has written.
+        unsafe { self.0.add(register.index()).read() }
+    }
+
+    #[inline(always)]
+    pub fn set(self, register: Register, value: Value) {
+        // SAFETY: the stack was checked to hold the whole frame.
+        unsafe { self.0.add(register.index()).write(value) }
+    }
+
+    /// The values stay as they are until the frame's own function goes on.
+    #[inline(always)]
+    pub fn slice<'a>(self, first: usize, count: usize) -> &'a [Value] {
+        // SAFETY: as for `get`. Calls made meanwhile build their frames above this one.
+        unsafe { std::slice::from_raw_parts(self.0.add(first), count) }
+    }
+
+    #[inline(always)]
+    pub fn range<'a>(self, registers: Registers) -> &'a [Value] {
+        self.slice(registers.first.index(), registers.count.into())
+    }
+
+    /// The function of a frame that has bytecode.
+    #[inline(always)]
+    pub fn callee(self) -> Closure {
+        // SAFETY: nothing overwrites the callee.
+        unsafe { self.get(Register::CALLEE).assume() }
+    }
+
+    #[inline(always)]
+    pub fn feedback(self) -> Feedback {
+        // SAFETY: the prologue wrote it.
+        unsafe { self.get(Register(frame::FEEDBACK as u16)).assume() }
+    }
+
+    #[inline(always)]
+    pub fn set_feedback(self, feedback: Feedback) {
+        self.set(Register(frame::FEEDBACK as u16), feedback.value());
+    }
+
+    #[inline(always)]
+    pub fn link(self) -> Link {
+        Link(self.get(Register(frame::LINK as u16)).bits())
+    }
+
+    /// Writes a link `distance` slots up, and gives the frame that starts with it.
+    #[inline(always)]
+    pub fn write_link(self, distance: u32, link: Link) -> Frame {
+        let above = self.0.wrapping_add(distance as usize);
+        // SAFETY: callers stay within the frame or the slack after it.
+        unsafe { above.cast::<Link>().write(link) };
+        Frame(above)
+    }
+
+    /// Links back to this frame at `instruction`, from `distance` slots up.
+    #[inline(always)]
+    pub fn link_at(self, feedback: Feedback, distance: u32, instruction: *const u16) -> Frame {
+        let pc = (instruction as usize - feedback.instructions as usize) / size_of::<u16>();
+        self.write_link(distance, Link::bytecode(distance, pc as u32))
+    }
+}

@@ -1,0 +1,201 @@
+//! The state of one runtime.
+
+use std::any::Any;
+use std::collections::VecDeque;
+use std::hash::{BuildHasher, RandomState};
+use std::sync::Arc;
+
+use tierce_bytecode::{CompileOptions, FunctionTemplate, Source};
+use tierce_heap::{Heap, Request, Scope, Signal};
+use tierce_layout::frame::VmHead;
+
+use crate::caches::Megamorphic;
+use crate::memory::same_layout;
+use crate::object::{ShapeTable, Views};
+use crate::stack::Stack;
+use crate::string::{Atoms, CHARACTERS};
+use crate::{
+    Closure, Code, CodePosition, Completion, Library, Options, Realm, Shape, Termination, Trace, Value, language, tiers,
+};
+
+/// State that the library or the host keeps in a runtime. It is a root.
+pub(crate) trait Extension: Trace + Any {}
+impl<T: Trace + Any> Extension for T {}
+
+#[repr(C)]
+pub struct Vm {
+    pub(crate) top: *mut Value,
+    pub(crate) stack_end: *mut Value,
+    signal: *const Signal,
+    pub(crate) shapes: *const Option<Shape>,
+    pub(crate) megamorphic_loads: usize,
+    characters: usize,
+    pub(crate) heap: Heap,
+
+    pub(crate) stack: Stack,
+    /// What is being thrown.
+    pub(crate) exception: Value,
+    pub(crate) throw_site: Option<CodePosition>,
+    pub(crate) termination: Option<Termination>,
+
+    pub(crate) main_realm: Option<Realm>,
+    pub(crate) many_realms: bool,
+    /// The current realm for as long as `top` is `realm_override_top`.
+    pub(crate) realm_override: Option<Realm>,
+    pub(crate) realm_override_top: *mut Value,
+
+    pub(crate) atoms: Atoms,
+    pub(crate) shape_table: ShapeTable,
+    pub(crate) megamorphic: Megamorphic,
+    pub(crate) views: Views,
+    pub(crate) pending_clean_ups: VecDeque<Value>,
+    pub(crate) language: language::State,
+    pub(crate) tiers: tiers::State,
+    pub(crate) extensions: Vec<Box<dyn Extension>>,
+
+    pub library: &'static Library,
+    pub options: Options,
+    pub(crate) shared_signal: Arc<Signal>,
+    hash_counter: u32,
+    /// 0 until the first random number is asked for.
+    random_state: u64,
+}
+same_layout!(Vm, VmHead: top, stack_end, signal, shapes, megamorphic_loads, characters);
+const _: () = assert!(std::mem::offset_of!(Vm, heap) == std::mem::offset_of!(VmHead, runs));
+
+impl Vm {
+    pub fn new(library: &'static Library, options: Options) -> Box<Vm> {
+        let signal = Arc::new(Signal::default());
+        let shape_table = ShapeTable::new();
+        let mut vm = Box::new(Vm {
+            top: std::ptr::null_mut(),
+            stack_end: std::ptr::null_mut(),
+            signal: Arc::as_ptr(&signal),
+            shapes: shape_table.as_ptr(),
+            megamorphic_loads: 0,
+            characters: CHARACTERS.as_ptr() as usize,
+            heap: Heap::new(signal.clone(), options.stress_gc),
+            stack: Stack::IDLE,
+            exception: Value::UNDEFINED,
+            throw_site: None,
+            termination: None,
+            main_realm: None,
+            many_realms: false,
+            realm_override: None,
+            realm_override_top: std::ptr::null_mut(),
+            atoms: Atoms::default(),
+            shape_table,
+            megamorphic: Megamorphic::default(),
+            views: Views::default(),
+            pending_clean_ups: VecDeque::new(),
+            language: language::State::default(),
+            tiers: tiers::State::default(),
+            extensions: Vec::new(),
+            library,
+            options,
+            shared_signal: signal,
+            hash_counter: 0,
+            random_state: 0,
+        });
+        vm.main_realm = Some(Realm::new(&mut vm));
+        vm
+    }
+
+    /// The runtime's one `T`.
+    #[inline]
+    pub fn extension<T: Trace + Any + Default>(&mut self) -> &mut T {
+        let position = self.extensions.iter().position(|extension| (&**extension as &dyn Any).is::<T>());
+        let position = position.unwrap_or_else(|| {
+            self.extensions.push(Box::new(T::default()));
+            self.extensions.len() - 1
+        });
+        (&mut *self.extensions[position] as &mut dyn Any).downcast_mut().expect("it was just found by its type")
+    }
+
+    pub fn compile_options(&self) -> CompileOptions {
+        CompileOptions { stack_limit: self.native_stack_limit(), allow_natives: self.options.allow_natives }
+    }
+
+    /// Compiles and runs a classic script in the current realm, and gives its completion value.
+    pub fn run_source(&mut self, source: Arc<Source>) -> Completion<Value> {
+        let compiled = tierce_bytecode::compile_script(source.clone(), &self.compile_options());
+        let script = compiled.map_err(|error| self.compile_error(&source, error))?;
+        self.run_script(script)
+    }
+
+    pub fn run_script(&mut self, script: Arc<FunctionTemplate>) -> Completion<Value> {
+        let code = Code::of_script(self, script, false);
+        let (function, global) = (Closure::new(self, code, Value::UNDEFINED), self.realm().global(self));
+        self.call(function.value(), global.value(), &[])
+    }
+
+    #[inline(always)]
+    pub fn signal(&self) -> &Signal {
+        // SAFETY: `shared_signal` keeps it alive.
+        unsafe { &*self.signal }
+    }
+
+    /// A safe point: it collects, installs code or ends the script if that was asked for. It runs no JavaScript.
+    /// Every loop whose length a script chooses calls this.
+    #[inline(always)]
+    pub fn poll(&mut self) -> Completion<()> {
+        if self.signal().is_raised() { self.serve_requests() } else { Ok(()) }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn serve_requests(&mut self) -> Completion<()> {
+        let requested = self.signal().take(self.stack.native_limit);
+        if requested(Request::Install) {
+            tiers::install_finished(self);
+        }
+        if requested(Request::Terminate) {
+            return Err(self.terminate(Termination::Interrupted));
+        }
+        if requested(Request::Collect) {
+            self.collect(self.heap.due());
+            self.reserve(0)?;
+        }
+        Ok(())
+    }
+
+    /// Whether `bytes` more would stay within the memory limit, without collecting.
+    #[inline]
+    pub(crate) fn has_room(&self, bytes: usize) -> bool {
+        self.heap.size().saturating_add(bytes) <= self.options.memory_limit
+    }
+
+    /// Whether `bytes` more would stay within the memory limit. It collects before it says no.
+    #[inline]
+    pub fn can_reserve(&mut self, bytes: usize) -> bool {
+        self.has_room(bytes)
+            || bytes <= self.options.memory_limit && {
+                self.collect(Scope::Full);
+                self.has_room(bytes)
+            }
+    }
+
+    /// To be called before an allocation whose size a script chooses. It may collect, and ends the script if the
+    /// memory limit would be passed.
+    #[inline]
+    pub fn reserve(&mut self, bytes: usize) -> Completion<()> {
+        if self.can_reserve(bytes) { Ok(()) } else { Err(self.terminate(Termination::MemoryLimit)) }
+    }
+
+    /// A hash for something that has only its identity. No two in a row are close.
+    pub fn next_hash(&mut self) -> u32 {
+        self.hash_counter = self.hash_counter.wrapping_add(1);
+        (u64::from(self.hash_counter).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) as u32
+    }
+
+    /// `Math.random`, by the wyrand generator.
+    #[inline]
+    pub fn random(&mut self) -> f64 {
+        if self.random_state == 0 {
+            self.random_state = self.options.random_seed.unwrap_or_else(|| RandomState::new().hash_one(0u8));
+        }
+        self.random_state = self.random_state.wrapping_add(0x2D35_8DCC_AA6C_78A5);
+        let product = u128::from(self.random_state) * u128::from(self.random_state ^ 0x8BB8_4B93_962E_ACC9);
+        ((product as u64 ^ (product >> 64) as u64) >> 11) as f64 / (1u64 << 53) as f64
+    }
+}
