@@ -66,19 +66,23 @@ pub fn compile_eval(source: Arc<Source>, site: Option<&FunctionTemplate>, option
     generate::program(&options.parse(&source, Goal::Eval(context))?, source, outer.cloned(), options.limit())
 }
 
-/// Compiles a function for `Function` or one of its relatives. It closes over no environment.
+/// Compiles a function for `Function` or one of its relatives. It closes over no environment. An error comes with the
+/// source that was put together, which its offset is in.
 pub fn compile_dynamic_function(
     source_name: &str,
     kind: FunctionKind,
     parameters: &[u8],
     body: &[u8],
     options: &CompileOptions,
-) -> Compiled {
+) -> Result<Arc<FunctionTemplate>, (Arc<Source>, CompileError)> {
     let is_async = matches!(kind, FunctionKind::Async | FunctionKind::AsyncGenerator);
     let is_generator = matches!(kind, FunctionKind::Generator | FunctionKind::AsyncGenerator);
     let (text, goal) = DynamicFunction::assemble(is_async, is_generator, parameters, body);
     let source = Source::new(source_name, text);
-    only_function(&options.parse(&source, Goal::DynamicFunction(goal))?, source, options).map(Arc::new)
+    let compiled = options
+        .parse(&source, Goal::DynamicFunction(goal))
+        .and_then(|ast| only_function(&ast, source.clone(), options));
+    compiled.map(Arc::new).map_err(|error| (source, error))
 }
 
 /// Compiles a source that is one function, as strict code with natives that is no constructor and has no environment.

@@ -94,6 +94,8 @@ pub struct Bytecode {
     /// The names of each object literal's leading properties: distinct, no array index, at most [`MAX_LITERAL_KEYS`].
     pub literal_keys: Box<[Box<[Const]>]>,
     pub resume_points: Box<[ResumePoint]>,
+    /// The most registers that any of those saves.
+    pub saved_register_count: u16,
     /// In order of `pc`.
     pub positions: Box<[Position]>,
     /// How many properties the function assigns to `this`, to size the objects that it constructs.

@@ -308,6 +308,8 @@ impl Emitter {
         };
         if self.resume_point_count > 0 {
             bytecode.resume_points = resume_points(&bytecode);
+            bytecode.saved_register_count =
+                bytecode.resume_points.iter().map(|point| point.live.len() as u16).max().unwrap_or(0);
         }
         bytecode
     }
