@@ -24,7 +24,7 @@ mod vm;
 pub use call::{Call, MAX_ARGUMENT_COUNT};
 pub use code::{Code, Script};
 pub use environment::{Binding, Environment};
-pub use error::{Completion, Description, ErrorData, Termination, Throw};
+pub use error::{Completion, Description, ErrorData, SourcePoint, Termination, Throw};
 pub use iterate::IteratorRecord;
 pub use memory::{Field, Gc, Payload, Record, Reference, Trace, Tracer};
 pub use object::{
@@ -34,7 +34,7 @@ pub use object::{
 };
 pub use options::Options;
 pub use realm::{Builtin, BuiltinKind, CommonShape, Library, Member, MemberValue, Realm, Standard};
-pub use stack::{Activation, CodePosition};
+pub use stack::{Activation, CodePosition, native_stack_limit};
 pub use string::{Flat, JsString, MAX_STRING_LENGTH, StringBuilder, Units, is_white_space, names};
 pub use tierce_bytecode::{self as bytecode, Arithmetic, Comparison, FunctionKind, Source, TypeName};
 pub use tierce_feedback::{Intrinsic, UnaryMath};

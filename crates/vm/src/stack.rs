@@ -37,6 +37,13 @@ fn stack_pointer() -> usize {
     &raw const marker as usize
 }
 
+/// The lowest address that recursion may take this thread's stack to.
+#[inline]
+pub fn native_stack_limit() -> usize {
+    let assumed = || stack_pointer().saturating_sub(ASSUMED_NATIVE_ROOM);
+    tierce_asm::stack_bounds().map_or_else(assumed, |bounds| bounds.start) + NATIVE_RESERVE
+}
+
 /// Takes the stacks back, also when a host function panics.
 struct Entered<'a> {
     vm: &'a mut Vm,
@@ -60,7 +67,7 @@ impl Vm {
         fn below_base<R>(vm: &mut Vm, body: impl FnOnce(&mut Vm) -> R) -> R {
             body(vm)
         }
-        if !self.stack.base.is_null() {
+        if self.is_entered() {
             return body(self);
         }
         let spare = SPARE_STACK.try_with(Cell::take).ok().flatten();
@@ -68,13 +75,16 @@ impl Vm {
         memory[0] = Link::BOTTOM.0;
         let base = memory.as_mut_ptr().cast::<Value>();
         let native_base = stack_pointer() & !(size_of::<usize>() - 1);
-        let lowest =
-            tierce_asm::stack_bounds().map_or(native_base.saturating_sub(ASSUMED_NATIVE_ROOM), |bounds| bounds.start);
-        self.stack = Stack { base, native_base, native_limit: lowest + NATIVE_RESERVE };
+        self.stack = Stack { base, native_base, native_limit: native_stack_limit() };
         (self.top, self.stack_end) = (base, base.wrapping_add(VALUE_STACK_SLOTS));
         self.signal().set_stack_limit(self.stack.native_limit);
         let entered = Entered { vm: self, memory: Some(memory) };
         below_base(entered.vm, body)
+    }
+
+    /// Whether this is inside [`Vm::enter`].
+    pub fn is_entered(&self) -> bool {
+        !self.stack.base.is_null()
     }
 
     /// The lowest address that recursion may take the native stack to.

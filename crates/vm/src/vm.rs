@@ -55,7 +55,9 @@ pub struct Vm {
 
     pub library: &'static Library,
     pub options: Options,
-    pub(crate) shared_signal: Arc<Signal>,
+    pub shared_signal: Arc<Signal>,
+    /// Says whether a request to terminate still stands, and why. One may arrive after the call that it was for.
+    pub reason_to_terminate: fn(&mut Vm) -> Option<Termination>,
     hash_counter: u32,
     /// 0 until the first random number is asked for.
     random_state: u64,
@@ -94,6 +96,7 @@ impl Vm {
             library,
             options,
             shared_signal: signal,
+            reason_to_terminate: |_| Some(Termination::Interrupted),
             hash_counter: 0,
             random_state: 0,
         });
@@ -149,14 +152,19 @@ impl Vm {
         if requested(Request::Install) {
             tiers::install_finished(self);
         }
-        if requested(Request::Terminate) {
-            return Err(self.terminate(Termination::Interrupted));
-        }
         if requested(Request::Collect) {
             self.collect(self.heap.due());
             self.reserve(0)?;
         }
+        if let Some(reason) = requested(Request::Terminate).then(|| (self.reason_to_terminate)(self)).flatten() {
+            return Err(self.terminate(reason));
+        }
         Ok(())
+    }
+
+    /// The bytes that count towards the memory limit.
+    pub fn memory_used(&self) -> usize {
+        self.heap.size()
     }
 
     /// Whether `bytes` more would stay within the memory limit, without collecting.

@@ -4,12 +4,14 @@ mod describe;
 mod stack_trace;
 
 use std::fmt::Display;
+use std::sync::Arc;
 
 pub use describe::Description;
 pub(crate) use stack_trace::StackTrace;
 use tierce_bytecode::{CompileError, Source};
 
-use crate::{Flags, JsString, Object, Payload, Standard, Value, Vm, names, trace_fields};
+use crate::object::Indirect;
+use crate::{Field, Flags, JsString, Object, Payload, Standard, Value, Vm, names, trace_fields};
 
 /// Says that an exception is pending in the runtime.
 #[derive(Clone, Copy, Debug)]
@@ -26,13 +28,42 @@ pub type Completion<T> = Result<T, Throw>;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Termination {
     MemoryLimit,
+    TimeLimit,
     Interrupted,
+    /// A host function panicked.
+    Panic,
 }
 
 /// The payload of error objects.
-pub struct ErrorData;
-trace_fields!(ErrorData);
+pub struct ErrorData {
+    /// The stack that was captured or, for source that does not compile, a [`SourcePoint`].
+    origin: Field<Value>,
+}
+trace_fields!(ErrorData: origin);
 impl Payload for ErrorData {}
+
+/// A byte of a source.
+#[derive(Clone)]
+pub struct SourcePoint {
+    pub source: Arc<Source>,
+    pub offset: u32,
+}
+trace_fields!(SourcePoint);
+impl Payload for SourcePoint {}
+
+impl ErrorData {
+    pub fn is_from_compiling(&self) -> bool {
+        self.origin.get().as_record::<SourcePoint>().is_some()
+    }
+
+    /// Where the error was made, whatever has since happened to its `stack`.
+    pub fn origin(&self, vm: &Vm) -> Option<SourcePoint> {
+        match self.origin.get().as_record::<Indirect>().as_deref().map(|record| &**record) {
+            Some(Indirect::Stack(stack)) => stack.origin(vm),
+            _ => self.origin.get().as_record::<SourcePoint>().map(|point| (**point).clone()),
+        }
+    }
+}
 
 impl Vm {
     #[inline]
@@ -52,6 +83,8 @@ impl Vm {
     pub fn terminate(&mut self, reason: Termination) -> Throw {
         let throw = self.range_error(match reason {
             Termination::MemoryLimit => "The memory limit was exceeded",
+            Termination::TimeLimit => "The time limit was exceeded",
+            Termination::Panic => "A host function panicked",
             Termination::Interrupted => "The script was interrupted",
         });
         self.termination = Some(reason);
@@ -65,8 +98,10 @@ impl Vm {
 
     /// An error object. Its stack leaves out the innermost call of the function `above` and all that it called.
     pub fn new_error(&mut self, prototype: Object, message: Option<JsString>, above: Option<Object>) -> Object {
-        let error = self.new_instance(prototype, ErrorData).object();
+        let instance = self.new_instance(prototype, ErrorData { origin: Field::default() });
+        let error = instance.object();
         let stack = StackTrace::capture(self, error, message, above);
+        instance.origin.set(self, instance, stack.stored);
         error.put_property(self, names::stack, stack);
         if let Some(message) = message {
             error.put(self, names::message, message.value(), Flags::HIDDEN);
@@ -106,10 +141,12 @@ impl Vm {
 
     /// Throws for source that does not compile. The error's stack starts at the fault.
     #[cold]
-    pub fn compile_error(&mut self, source: &Source, error: CompileError) -> Throw {
+    pub fn compile_error(&mut self, source: &Arc<Source>, error: CompileError) -> Throw {
         let CompileError::Syntax { message, offset } = error else { return self.stack_overflow() };
         let throw = self.syntax_error(&message);
-        if let Some(error) = self.exception.as_object() {
+        if let Some(instance) = self.exception.as_instance::<ErrorData>() {
+            let (error, point) = (instance.object(), self.new_record(SourcePoint { source: source.clone(), offset }));
+            instance.origin.set(self, instance, point.value());
             let (line, column) = source.line_column(offset);
             let callers = StackTrace::describe_frames(self);
             let stack =

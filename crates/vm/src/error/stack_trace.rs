@@ -4,6 +4,7 @@ use std::fmt::{self, Display, Write};
 
 use tierce_bytecode::Position;
 
+use super::SourcePoint;
 use crate::object::Indirect;
 use crate::{
     Activation, Array, CodePosition, Completion, Descriptor, Field, Flags, JsString, Object, Property, Record,
@@ -48,15 +49,25 @@ impl StackTrace {
         visible_frames(vm, None).iter().map(|frame| format!("\n    at {frame}")).collect()
     }
 
+    fn frames(&self, vm: &Vm) -> impl Iterator<Item = Activation> {
+        self.frames.values(vm).chunks_exact(2).map(|pair| {
+            pair[0].as_native().map(Activation::Native).unwrap_or_else(|| {
+                // SAFETY: what is no native function on this list is a code cell.
+                let code = unsafe { pair[0].assume() };
+                Activation::Script(CodePosition { code, pc: pair[1].as_int32().unwrap_or_default() as u32 })
+            })
+        })
+    }
+
+    /// The innermost place that has source.
+    pub fn origin(&self, vm: &Vm) -> Option<SourcePoint> {
+        self.frames(vm).find_map(|frame| if let Activation::Script(position) = frame { position.point() } else { None })
+    }
+
     pub fn read(&self, vm: &mut Vm, owner: Record<Indirect>) -> Value {
         if self.value.get().is_hole() {
             let mut lines = StringBuilder::default();
-            for pair in self.frames.values(vm).chunks_exact(2) {
-                let frame = pair[0].as_native().map(Activation::Native).unwrap_or_else(|| {
-                    // SAFETY: what is no native function on this list is a code cell.
-                    let code = unsafe { pair[0].assume() };
-                    Activation::Script(CodePosition { code, pc: pair[1].as_int32().unwrap_or_default() as u32 })
-                });
+            for frame in self.frames(vm) {
                 let _ = write!(lines, "\n    at {frame}");
             }
             let separator = if self.name.is_empty() || self.message.is_empty() { "" } else { ": " };
@@ -89,6 +100,15 @@ fn visible_frames(vm: &mut Vm, above: Option<Object>) -> Vec<Activation> {
 }
 
 impl CodePosition {
+    /// `None` inside a builtin.
+    pub fn point(self) -> Option<SourcePoint> {
+        let template = Some(self.code.template()).filter(|_| !self.code.script.is_builtin)?;
+        Some(SourcePoint {
+            source: template.source.clone(),
+            offset: self.span().map_or(template.span.start, |span| span.start),
+        })
+    }
+
     fn span(self) -> Option<Position> {
         self.code.feedback.get().filter(|_| !self.code.script.is_builtin)?.bytecode().position_at(self.pc)
     }
@@ -97,12 +117,9 @@ impl CodePosition {
 /// `file:line:column`
 impl Display for CodePosition {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        if self.code.script.is_builtin {
-            return f.write_str("<anonymous>");
-        }
-        let template = self.code.template();
-        let (line, column) = template.source.line_column(self.span().map_or(template.span.start, |span| span.start));
-        write!(f, "{}:{line}:{column}", template.source.name)
+        let Some(SourcePoint { source, offset }) = self.point() else { return f.write_str("<anonymous>") };
+        let (line, column) = source.line_column(offset);
+        write!(f, "{}:{line}:{column}", source.name)
     }
 }
 

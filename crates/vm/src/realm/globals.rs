@@ -47,6 +47,13 @@ impl Code {
 }
 
 impl Vm {
+    /// The global variable `name`, or `undefined` if there is none.
+    pub fn global_variable(&mut self, name: impl crate::IntoKey) -> Completion<Value> {
+        let name = name.into_key(self);
+        let binding = self.realm().lexical(self, name);
+        self.get_global(name, binding, true)
+    }
+
     /// Reads the global `name`, whose binding is given if it has one.
     pub(crate) fn get_global(
         &mut self,

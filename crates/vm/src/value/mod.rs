@@ -53,7 +53,7 @@ impl Value {
     /// # Safety
     /// If the bits are those of a cell, it must be alive.
     #[inline(always)]
-    pub(crate) const unsafe fn from_bits(bits: u64) -> Value {
+    pub const unsafe fn from_bits(bits: u64) -> Value {
         Value(bits, PhantomData)
     }
 

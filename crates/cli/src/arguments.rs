@@ -1,0 +1,103 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::{Parser, ValueEnum};
+use tierce::{Builder, Dump, Runtime, Stress, Tier};
+
+const ENGINE: &str = "Engine";
+const MEMORY_LIMIT: u64 = 4 << 30;
+
+/// Runs JavaScript.
+#[derive(Parser)]
+#[command(name = "tierce", version)]
+pub struct Arguments {
+    /// The script to run
+    pub file: PathBuf,
+    /// Run the file as a classic script
+    #[arg(long)]
+    pub script: bool,
+    /// Run the file as a module
+    #[arg(long, conflicts_with = "script")]
+    pub module: bool,
+    /// First run this classic script in the same realm (repeatable)
+    #[arg(long, value_name = "FILE")]
+    pub include: Vec<PathBuf>,
+    /// Define $262, and ignore unhandled rejections
+    #[arg(long)]
+    pub test262: bool,
+
+    /// Use no executable memory at all
+    #[arg(long, help_heading = ENGINE)]
+    jitless: bool,
+    /// The highest tier that functions may reach
+    #[arg(long, value_name = "TIER", default_value = "optimized", help_heading = ENGINE)]
+    max_tier: TierName,
+    /// Threads that compile beside the script; with 0, the script's own thread does it
+    #[arg(long, value_name = "N", help_heading = ENGINE)]
+    compile_threads: Option<usize>,
+    /// Make rare events common, to test the engine
+    #[arg(long, value_name = "LIST", value_delimiter = ',', help_heading = ENGINE)]
+    stress: Vec<StressName>,
+    /// Print these stages on standard error
+    #[arg(long, value_name = "LIST", value_delimiter = ',', help_heading = ENGINE)]
+    dump: Vec<DumpName>,
+    /// Name generated code for perf, in /tmp/perf-PID.map
+    #[arg(long, help_heading = ENGINE)]
+    perf_map: bool,
+    /// Let scripts call the engine's internals as %Name()
+    #[arg(long, help_heading = ENGINE)]
+    allow_natives_syntax: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum TierName {
+    Interpreter,
+    Baseline,
+    Optimized,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum StressName {
+    Gc,
+    Jit,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum DumpName {
+    Bytecode,
+    Ir,
+    Asm,
+}
+
+impl Arguments {
+    pub fn runtime_settings(&self) -> Builder {
+        let mut builder = Runtime::builder()
+            .memory_limit(usize::try_from(MEMORY_LIMIT).unwrap_or(usize::MAX))
+            .perf_map(self.perf_map)
+            .allow_natives_syntax(self.allow_natives_syntax)
+            .max_tier(match self.max_tier {
+                _ if self.jitless => Tier::Interpreter,
+                TierName::Interpreter => Tier::Interpreter,
+                TierName::Baseline => Tier::Baseline,
+                TierName::Optimized => Tier::Optimized,
+            });
+        if let Some(count) = self.compile_threads {
+            builder = builder.compile_threads(count);
+        }
+        for stress in &self.stress {
+            builder = builder.stress(match stress {
+                StressName::Gc => Stress::Gc,
+                StressName::Jit => Stress::Jit,
+            });
+        }
+        for dump in &self.dump {
+            builder = builder.dump(match dump {
+                DumpName::Bytecode => Dump::Bytecode,
+                DumpName::Ir => Dump::Ir,
+                DumpName::Asm => Dump::MachineCode,
+            });
+        }
+        builder
+    }
+}

@@ -1,0 +1,120 @@
+use std::time::Duration;
+
+use crate::Runtime;
+use crate::vm::{self, Options, Vm};
+
+/// The ways to run a function, from the quickest to start to the fastest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Tier {
+    /// Needs no executable memory.
+    Interpreter,
+    /// Machine code made in one pass.
+    Baseline,
+    /// Machine code made for the types that the function has met.
+    Optimized,
+}
+
+/// A way to make rare events common, for testing the engine. None changes a result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stress {
+    /// Collect constantly, poison freed cells and verify the write barrier.
+    Gc,
+    /// Send nearly every function through all tiers.
+    Jit,
+}
+
+/// Something to print on standard error as it is made.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Dump {
+    /// Each function's bytecode.
+    Bytecode,
+    /// The optimizer's graph after each pass.
+    Ir,
+    /// Generated code, which is disassembled if the feature `disassemble` is on.
+    MachineCode,
+}
+
+/// The settings of a new [`Runtime`].
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Builder {
+    options: Options,
+    time_limit: Option<Duration>,
+}
+
+impl Builder {
+    /// Ends a script with [`crate::ErrorKind::MemoryLimit`] when it needs more than this many bytes.
+    pub fn memory_limit(mut self, bytes: usize) -> Builder {
+        self.options.memory_limit = bytes;
+        self
+    }
+
+    /// Ends each call from the host with [`crate::ErrorKind::TimeLimit`] once it has run for this long.
+    pub fn time_limit(mut self, limit: Duration) -> Builder {
+        self.time_limit = Some(limit);
+        self
+    }
+
+    /// Makes `Math.random` repeatable.
+    pub fn random_seed(mut self, seed: u64) -> Builder {
+        self.options.random_seed = Some(seed);
+        self
+    }
+
+    /// The highest tier that functions may reach.
+    pub fn max_tier(mut self, tier: Tier) -> Builder {
+        self.options.tiers.max_tier = match tier {
+            Tier::Interpreter => vm::tiers::Tier::Interpreter,
+            Tier::Baseline => vm::tiers::Tier::Baseline,
+            Tier::Optimized => vm::tiers::Tier::Optimized,
+        };
+        self
+    }
+
+    /// How many threads compile beside the script. With 0, the script's own thread does it.
+    pub fn compile_threads(mut self, count: usize) -> Builder {
+        self.options.tiers.compile_threads = Some(count);
+        self
+    }
+
+    /// Turns on a stress mode.
+    pub fn stress(mut self, stress: Stress) -> Builder {
+        match stress {
+            Stress::Gc => self.options.stress_gc = true,
+            Stress::Jit => self.options.tiers.stress_jit = true,
+        }
+        self
+    }
+
+    /// Prints a stage of compilation.
+    pub fn dump(mut self, dump: Dump) -> Builder {
+        match dump {
+            Dump::Bytecode => self.options.tiers.dump_bytecode = true,
+            Dump::Ir => self.options.tiers.dump_ir = true,
+            Dump::MachineCode => self.options.tiers.dump_machine_code = true,
+        }
+        self
+    }
+
+    /// Names generated code for `perf`, in `/tmp/perf-PID.map`.
+    pub fn perf_map(mut self, on: bool) -> Builder {
+        self.options.tiers.perf_map = on;
+        self
+    }
+
+    /// Lets scripts call the engine's internals as `%Name(…)`. That is for tests, not for scripts that are not trusted.
+    pub fn allow_natives_syntax(mut self, on: bool) -> Builder {
+        self.options.allow_natives = on;
+        self
+    }
+
+    /// Makes the runtime.
+    pub fn build(self) -> Runtime {
+        let mut runtime = Runtime { vm: Vm::new(&tierce_builtins::LIBRARY, self.options) };
+        runtime.vm.reason_to_terminate = crate::limits::reason_to_terminate;
+        runtime.host().limits.time_limit = self.time_limit;
+        runtime
+    }
+}

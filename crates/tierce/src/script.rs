@@ -1,0 +1,33 @@
+use std::sync::Arc;
+
+use crate::vm::bytecode::{CompileOptions, FunctionTemplate, compile_script};
+use crate::vm::{self, Source};
+use crate::{Error, Result};
+
+/// A classic script, compiled once for any number of runtimes on any threads.
+#[derive(Clone)]
+pub struct Script {
+    pub(crate) template: Arc<FunctionTemplate>,
+}
+
+impl Script {
+    /// Checks all of `source`. The functions in it become bytecode when they are first called, in any runtime.
+    pub fn compile(name: &str, source: impl AsRef<str>) -> Result<Script> {
+        let source = Source::new(name, source.as_ref().as_bytes());
+        let options = CompileOptions { stack_limit: vm::native_stack_limit(), ..CompileOptions::default() };
+        compile_script(source.clone(), &options)
+            .map(|template| Script { template })
+            .map_err(|error| Error::from_compile(source, error))
+    }
+
+    /// The name that it was compiled with.
+    pub fn name(&self) -> &str {
+        &self.template.source.name
+    }
+}
+
+impl std::fmt::Debug for Script {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_tuple("Script").field(&self.name()).finish()
+    }
+}
