@@ -36,7 +36,10 @@ pub struct Snapshot {
 pub enum Entry {
     Call,
     /// In a running frame, whose registers held `sample` when the code was asked for.
-    At { pc: u32, sample: Box<[u64]> },
+    At {
+        pc: u32,
+        sample: Box<[u64]>,
+    },
 }
 
 /// How little to speculate, which grows as a function's code keeps being thrown away.
@@ -58,6 +61,9 @@ pub struct RealmSnapshot {
     pub standard_iteration: Option<u64>,
     /// The results of `typeof`, in the order of [`tierce_bytecode::TypeName`].
     pub type_names: [u64; 8],
+    pub length_name: u64,
+    pub prototype_name: u64,
+    pub empty_string: u64,
 }
 
 pub struct FunctionSnapshot {
@@ -85,18 +91,38 @@ pub struct CaseSnapshot {
 
 pub struct CellSnapshot {
     pub header: Header,
+    /// It is an object that shares its shape with no other, and so is covered by that shape's validity cell.
+    pub has_unique_shape: bool,
     pub contents: Contents,
 }
 
 pub enum Contents {
     Unknown,
-    Function { code: u64, environment: u64, intrinsic: Option<Intrinsic> },
-    Code { closure_shape: ShapeId },
-    Environment { parent: u64 },
-    Binding { value: u64 },
-    Shape { id: ShapeId, inline_capacity: u32, prototype: u64 },
+    Function {
+        code: u64,
+        environment: u64,
+        intrinsic: Option<Intrinsic>,
+    },
+    Code {
+        closure_shape: ShapeId,
+    },
+    Environment {
+        parent: u64,
+    },
+    Binding {
+        value: u64,
+    },
+    Shape {
+        id: ShapeId,
+        inline_capacity: u32,
+        prototype: u64,
+    },
     /// A typed array whose elements stay where they are for as long as `validity` holds.
-    TypedArray { data: usize, length: usize, validity: u64 },
+    TypedArray {
+        data: usize,
+        length: usize,
+        validity: u64,
+    },
     /// The constant behind an array literal.
     List(Box<[u64]>),
 }

@@ -154,7 +154,8 @@ fn integer_slots() -> impl Iterator<Item = (Gpr, Mem)> {
 }
 
 fn float_slots() -> impl Iterator<Item = (Fpr, Mem)> {
-    (0..regs::FLOAT_COUNT).map(|reg| (Fpr(reg), Mem::new(SP, offset_of!(SavedRegisters, floats) as i32 + i32::from(reg) * 8)))
+    (0..regs::FLOAT_COUNT)
+        .map(|reg| (Fpr(reg), Mem::new(SP, offset_of!(SavedRegisters, floats) as i32 + i32::from(reg) * 8)))
 }
 
 fn save_registers(asm: &mut Assembler) {

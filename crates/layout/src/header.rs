@@ -11,7 +11,7 @@ impl ShapeId {
     pub const NONE: ShapeId = ShapeId(1);
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(C, align(8))]
 pub struct Header {
     pub shape: ShapeId,

@@ -143,14 +143,19 @@ impl Assembler {
         self.emit(Size::B64, 0x8D, dst.0, Rm::Label(label));
     }
 
-    /// Jumps to `targets[index]`. All 64 bits of the index must be in range. Overwrites `index` and the scratch register.
+    /// Jumps to `targets[index]`. All 64 bits of the index must be in range. Uses the scratch register.
     pub fn jump_table(&mut self, index: Gpr, targets: &[Label]) {
+        // The table is a row of five-byte jumps, which takes no second register to follow.
         let table = self.label();
         self.lea_label(SCRATCH, table);
-        self.load(Load::I32, index, Mem::indexed(SCRATCH, index, 4, 0));
-        self.add(Size::B64, index, index, SCRATCH);
-        self.jump_to(index);
-        self.constants.tables.push((table, targets.to_vec()));
+        self.lea(SCRATCH, Mem::indexed(SCRATCH, index, 4, 0));
+        self.add(Size::B64, SCRATCH, SCRATCH, index);
+        self.jump_to(SCRATCH);
+        self.bind(table);
+        for &target in targets {
+            self.bytes.push(0xE9);
+            self.fixup(Fixup::Relative(target));
+        }
     }
 
     /// How far [`Assembler::enter_frame`] moves the stack pointer for `bytes` of room.

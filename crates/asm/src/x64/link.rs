@@ -12,11 +12,6 @@ pub(super) enum Fixup {
     Branch(Flags, Label),
     /// The 32-bit distance from its own end.
     Relative(Label),
-    /// The 32-bit distance from the start of a jump table.
-    TableEntry {
-        table: Label,
-        target: Label,
-    },
     Align(u8),
 }
 
@@ -25,7 +20,7 @@ impl Fixup {
         match self {
             Fixup::Jump(_) => 5,
             Fixup::Branch(..) => 6,
-            Fixup::Relative(_) | Fixup::TableEntry { .. } => 4,
+            Fixup::Relative(_) => 4,
             Fixup::Align(alignment) => alignment - 1,
         }
     }
@@ -46,7 +41,6 @@ pub(super) struct ConstantPool {
     words: BTreeMap<u64, Label>,
     vectors: BTreeMap<u64, Label>,
     blobs: Vec<(Label, Vec<u8>)>,
-    pub tables: Vec<(Label, Vec<Label>)>,
 }
 
 /// Finished machine code, which runs at any address that is a multiple of 64.
@@ -147,12 +141,6 @@ impl Assembler {
         for (label, bytes) in pool.blobs {
             self.emit_data(8, label, &bytes);
         }
-        for (table, targets) in pool.tables {
-            self.emit_data(4, table, &[]);
-            for target in targets {
-                self.fixup(Fixup::TableEntry { table, target });
-            }
-        }
     }
 
     fn emit_data(&mut self, alignment: u8, label: Label, bytes: &[u8]) {
@@ -222,9 +210,6 @@ impl Assembler {
                 Fixup::Jump(label) => bytes.extend([0xE9].into_iter().chain(distance(label))),
                 Fixup::Branch(flags, label) => bytes.extend([0x0F, 0x80 + flags.0].into_iter().chain(distance(label))),
                 Fixup::Relative(label) => bytes.extend(distance(label)),
-                Fixup::TableEntry { table, target } => {
-                    bytes.extend(offset(target).wrapping_sub(offset(table)).to_le_bytes());
-                }
                 Fixup::Align(_) => {
                     for left in (1..=size as usize).rev().step_by(NOPS.len()) {
                         bytes.extend(NOPS[left.min(NOPS.len()) - 1]);

@@ -163,7 +163,15 @@ impl Compiler<'_> {
         self.compare(jump.comparison, jump.lhs, jump.rhs, jump.hint, jump.when, target);
     }
 
-    fn compare(&mut self, comparison: Comparison, lhs: Register, rhs: RightOperand, hint: Hint, when: bool, target: Label) {
+    fn compare(
+        &mut self,
+        comparison: Comparison,
+        lhs: Register,
+        rhs: RightOperand,
+        hint: Hint,
+        when: bool,
+        target: Label,
+    ) {
         let (cond, float_cond): (Cond, FloatCond) = conditions(comparison, when);
         let (slow, done) = (self.slow(), self.asm.label());
         let not_int32 = self.defer(move |compiler| {

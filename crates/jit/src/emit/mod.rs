@@ -9,4 +9,4 @@ mod values;
 pub use cells::{CellOps, element, field, vm_field};
 pub use frames::{pad_arguments, throw_stack_overflow};
 pub use types::Type;
-pub use values::{ValueOps, conditions};
+pub use values::{ValueOps, conditions, holds};

@@ -15,7 +15,7 @@ pub trait ValueOps {
     /// Jumps if whether `value` is truthy equals `when`. A BigInt goes to `bigint`.
     fn branch_truthy(&mut self, value: Gpr, known: Type, when: bool, target: Label, bigint: Label);
     /// Goes to one of the labels: `slow` if it takes a comparison of contents, or of a double.
-    fn branch_strict_equal(&mut self, a: Gpr, b: Gpr, equal: Label, unequal: Label, slow: Label);
+    fn branch_strict_equal(&mut self, values: [Gpr; 2], known: [Type; 2], equal: Label, unequal: Label, slow: Label);
     /// The upper half of `src` must be clear.
     fn box_int32(&mut self, dst: Gpr, src: Gpr);
     fn box_double(&mut self, dst: Gpr, src: Fpr);
@@ -32,7 +32,7 @@ pub trait ValueOps {
 }
 
 /// The condition, or its negation if `when` is false.
-fn holds(cond: Cond, when: bool) -> Cond {
+pub fn holds(cond: Cond, when: bool) -> Cond {
     if when { cond } else { cond.negated() }
 }
 
@@ -147,25 +147,34 @@ impl ValueOps for Assembler {
         self.bind(done);
     }
 
-    fn branch_strict_equal(&mut self, a: Gpr, b: Gpr, equal: Label, unequal: Label, slow: Label) {
-        let not_number = self.label();
-        self.require(a, Type::NUMBER, not_number);
-        self.require(b, Type::NUMBER, unequal);
-        self.and(B64, SCRATCH, a, b);
-        self.branch(B64, Cond::Below, SCRATCH, NUMBER_TAG, slow);
-        self.branch(B32, Cond::Eq, a, b, equal);
-        self.jump(unequal);
-
-        self.bind(not_number);
+    fn branch_strict_equal(&mut self, [a, b]: [Gpr; 2], [x, y]: [Type; 2], equal: Label, unequal: Label, slow: Label) {
+        let mut x = x;
+        if x.may_be(Type::NUMBER) && y.may_be(Type::NUMBER) {
+            let not_number = self.label();
+            self.branch_type(a, x, Type::NUMBER, false, not_number);
+            self.branch_type(b, y, Type::NUMBER, false, unequal);
+            self.and(B64, SCRATCH, a, b);
+            self.branch(B64, Cond::Below, SCRATCH, NUMBER_TAG, slow);
+            self.branch(B32, Cond::Eq, a, b, equal);
+            self.jump(unequal);
+            self.bind(not_number);
+            x = x - Type::NUMBER;
+        }
         self.branch(B64, Cond::Eq, a, b, equal);
-        self.require(a, Type::CELL, unequal);
-        self.branch_type(a, Type::CELL, Type::OBJECT, true, unequal);
-        self.require(b, Type::CELL, unequal);
-        self.branch(B8, Cond::Ne, field(a, offset::KIND), field(b, offset::KIND), unequal);
-        self.branch_type(a, Type::CELL, Type::STRING, false, slow);
-        self.branch(B32, Cond::Ne, field(a, offset::STRING_LENGTH), field(b, offset::STRING_LENGTH), unequal);
-        self.branch(B8, Cond::NoBits, field(a, offset::FLAGS), string_flags::ATOM, slow);
-        self.branch(B8, Cond::NoBits, field(b, offset::FLAGS), string_flags::ATOM, slow);
+        if (x & y).may_be(Type::STRING | Type::BIGINT) {
+            let not_string = self.label();
+            self.branch_type(a, x, Type::CELL, false, unequal);
+            self.branch_type(a, x & Type::CELL, Type::STRING, false, not_string);
+            self.branch_type(b, y, Type::STRING, false, unequal);
+            self.branch(B32, Cond::Ne, field(a, offset::STRING_LENGTH), field(b, offset::STRING_LENGTH), unequal);
+            self.branch(B8, Cond::NoBits, field(a, offset::FLAGS), string_flags::ATOM, slow);
+            self.branch(B8, Cond::NoBits, field(b, offset::FLAGS), string_flags::ATOM, slow);
+            self.jump(unequal);
+            self.bind(not_string);
+            if (x & y).may_be(Type::BIGINT) {
+                self.branch_type(a, Type::CELL, Type::BIGINT, true, slow);
+            }
+        }
         self.jump(unequal);
     }
 

@@ -1,0 +1,254 @@
+//! Calls: finding the callee, deciding whether to inline it, and inlining it.
+
+use std::rc::Rc;
+
+use smallvec::SmallVec;
+use tierce_bytecode::{Instruction, Register, Site, Window};
+use tierce_feedback::{Contents, FunctionSnapshot, Snapshot};
+use tierce_layout::{frame, value};
+
+use super::Builder;
+use super::frame::{Frame, Outline};
+use crate::optimize::ir::*;
+use crate::optimize::writer::Label;
+
+/// A function of at most this many words is no longer than the code to call it.
+const TINY_WORDS: u32 = 70;
+/// The words that one compile may inline, and how far tiny functions may go beyond that.
+const INLINING_BUDGET: u32 = 3600;
+const TINY_BUDGET: u32 = 9000;
+/// A call that runs less often than this, as a share of the busiest, inlines only tiny functions.
+const MIN_FREQUENCY: f32 = 0.03;
+/// The most callees that one call tells apart.
+const MAX_TARGETS: usize = 4;
+
+#[derive(Clone, Copy)]
+pub struct Call<'c> {
+    pub callee: NodeId,
+    pub this: NodeId,
+    pub arguments: &'c [NodeId],
+    pub new_target: NodeId,
+    pub dst: Option<Register>,
+    /// Where the callee's frame starts, if it is not inlined.
+    pub link: u32,
+    pub frequency: f32,
+}
+
+impl<'a> Builder<'a> {
+    pub(super) fn call(&mut self, instruction: Instruction) -> bool {
+        match instruction {
+            Instruction::Call(op) => {
+                let this = self.get(op.window.this());
+                self.call_window(op.dst, op.window, op.site, this, None);
+            }
+            Instruction::CallPlain(op) => {
+                let this = self.writer.undefined();
+                self.call_window(op.dst, op.window, op.site, this, None);
+            }
+            Instruction::Construct(op) => {
+                let this = self.get_or_hole(op.window.this());
+                self.call_window(op.dst, op.window, op.site, this, Some(op.new_target));
+            }
+            Instruction::ConstructResult(op) => {
+                let (result, this) = (self.get(op.result), self.get(op.this));
+                let object = self.choose(Test::Is(Type::OBJECT), &[result], |_| result, |_| this);
+                self.writer.narrow(object, Type::OBJECT);
+                self.set(op.result, object);
+            }
+            _ => return false,
+        }
+        true
+    }
+
+    fn call_window(&mut self, dst: Register, window: Window, site: Site, this: NodeId, new_target: Option<Register>) {
+        let (count, target) = self.frame.function.call(site);
+        if target == value::HOLE && self.exit_as_unreached() {
+            return;
+        }
+        let arguments: Inputs = (0..window.argument_count).map(|index| self.get(window.argument(index))).collect();
+        let call = Call {
+            callee: self.get(window.callee()),
+            this,
+            arguments: &arguments,
+            new_target: new_target.map(|register| self.get(register)).unwrap_or_else(|| self.writer.undefined()),
+            dst: Some(dst),
+            link: self.frame.base + u32::from(window.base.0),
+            frequency: self.frame.frequency * (count as f32 + 1.0) / (self.frame.outline.most_calls as f32 + 1.0),
+        };
+        let callable = |builder: &mut Self| {
+            builder.require_type(call.callee, Type::FUNCTION);
+            builder.call_function(call)
+        };
+        let result = match self.snapshot.contents(target) {
+            _ if self.known_callees(call.callee).is_some() || self.known_code(call.callee).is_some() => {
+                self.call_function(call)
+            }
+            _ if self.is_cautious() => self.speculate(true, callable, |builder| builder.not_callable(call.callee)),
+            Contents::Function { .. } => {
+                self.require_same(call.callee, target);
+                let callee = self.writer.constant(target);
+                let new_target = if call.new_target == call.callee { callee } else { call.new_target };
+                self.call_function(Call { callee, new_target, ..call })
+            }
+            Contents::Code { .. } if self.inlinable(target, call).is_some() => {
+                self.require_code(call.callee, target);
+                self.call_code(target, call)
+            }
+            _ => callable(self),
+        };
+        self.set(dst, result);
+    }
+
+    fn not_callable(&mut self, callee: NodeId) -> NodeId {
+        self.call_helper(tierce_feedback::Helper::NotCallable, &[callee], Type::VALUE)
+    }
+
+    /// The functions of which `callee` is one, if it is a constant or a method that was chosen by shape.
+    fn known_callees(&self, callee: NodeId) -> Option<SmallVec<[NodeId; MAX_TARGETS]>> {
+        let node = &self.graph()[callee];
+        let is_merge = node.op == Op::Phi && node.inputs.len() > 1;
+        let mut callees = if is_merge { SmallVec::from_slice(&node.inputs) } else { SmallVec::from_slice(&[callee]) };
+        callees.sort_unstable();
+        callees.dedup();
+        let is_function =
+            |&node: &NodeId| self.graph().as_constant(node).is_some() && self.graph()[node].ty == Type::FUNCTION;
+        (callees.len() <= MAX_TARGETS && callees.iter().all(is_function)).then_some(callees)
+    }
+
+    fn known_code(&mut self, callee: NodeId) -> Option<u64> {
+        let is_transparent = matches!(self.graph()[callee].op, Op::Constant(_) | Op::Allocate { .. });
+        let code = (is_transparent && self.graph()[callee].ty == Type::FUNCTION)
+            .then(|| self.writer.load(callee, Field::CODE))?;
+        self.graph().as_constant(code)
+    }
+
+    /// Calls what is known to be a function.
+    pub(super) fn call_function(&mut self, call: Call) -> NodeId {
+        // A callee's failures are its own: they do not lead to the alternatives of the instruction that calls it.
+        let outer = self.fallback.take();
+        let result = match self.known_callees(call.callee) {
+            Some(callees)
+                if callees.len() > 1 && callees.iter().any(|&callee| self.is_worth_a_branch(callee, call)) =>
+            {
+                self.call_one_of(&callees, call)
+            }
+            _ => self.intrinsic(call).unwrap_or_else(|| match self.known_code(call.callee) {
+                Some(code) => self.call_code(code, call),
+                None => self.call_entry(call),
+            }),
+        };
+        self.fallback = outer;
+        result
+    }
+
+    fn is_worth_a_branch(&mut self, callee: NodeId, call: Call) -> bool {
+        self.known_code(callee).is_some_and(|code| self.inlinable(code, call).is_some())
+    }
+
+    fn call_one_of(&mut self, callees: &[NodeId], call: Call) -> NodeId {
+        let mut done = Label::default();
+        for (index, &callee) in callees.iter().enumerate() {
+            let is_last = index + 1 == callees.len();
+            self.alternative(&mut done, !is_last, |builder| {
+                if !is_last {
+                    builder.require(Test::Same, &[call.callee, callee], true);
+                }
+                builder.call_function(Call { callee, ..call })
+            });
+        }
+        self.writer.bind_value(done)
+    }
+
+    fn call_code(&mut self, code: u64, call: Call) -> NodeId {
+        match self.inlinable(code, call) {
+            Some(function) if self.writer.is_reachable() => self.inline(code, function, call),
+            _ => self.call_entry(call),
+        }
+    }
+
+    pub(super) fn call_entry(&mut self, call: Call) -> NodeId {
+        let slots = [call.callee, call.this].into_iter().chain(call.arguments.iter().copied());
+        for (slot, node) in (call.link + frame::CALLEE as u32..).zip(slots) {
+            self.store_slot(slot, node);
+        }
+        let code = self.writer.load(call.callee, Field::CODE);
+        let origin = Origin { site: self.site(), link: call.link };
+        self.arm_for_throw();
+        self.writer.emit(Op::Call { origin, argument_count: call.arguments.len() as u32 }, &[code, call.new_target])
+    }
+
+    fn inlinable(&self, code: u64, call: Call) -> Option<&'a FunctionSnapshot> {
+        let function = self.snapshot.functions.get(&code)?;
+        let words = function.bytecode.instructions.end();
+        let budget = match words {
+            ..=TINY_WORDS => TINY_BUDGET,
+            // The rarer the call, the more of the budget it must leave to others.
+            ..=Snapshot::MAX_INLINED_WORDS if call.frequency >= MIN_FREQUENCY => {
+                (INLINING_BUDGET as f32 * (0.4 + 2.0 * call.frequency).min(1.0)) as u32
+            }
+            _ => 0,
+        };
+        let copies = self.callers.iter().chain([&self.frame]).filter(|frame| frame.code == code).count();
+        let fits = self.inlined_words + words <= budget && self.callers.len() < Snapshot::MAX_INLINING_DEPTH;
+        let may_recur = copies == 0 || copies == 1 && words <= 4 * TINY_WORDS || words <= TINY_WORDS && copies < 3;
+        let fits = fits && call.arguments.len() <= super::literals::MAX_INLINE_ELEMENTS;
+        (fits && may_recur && function.bytecode.resume_points.is_empty()).then_some(function)
+    }
+
+    fn inline(&mut self, code: u64, function: &'a FunctionSnapshot, call: Call) -> NodeId {
+        self.inlined_words += function.bytecode.instructions.end();
+        let outline = self.outlines.entry(code).or_insert_with(|| Rc::new(Outline::of(function))).clone();
+        let frame = Frame {
+            base: self.frame.end(),
+            caller_state: Some(self.state_during_call(call.dst)),
+            caller_site: Some(self.site()),
+            frequency: call.frequency,
+            loop_depth: self.open_loops,
+            ..Frame::new(code, function, outline)
+        };
+        self.frame_slots = self.frame_slots.max(frame.end());
+        self.callers.push(std::mem::replace(&mut self.frame, frame));
+        self.inlined_prologue(call);
+        self.run();
+        let caller = self.callers.pop().expect("it was pushed above");
+        let returns = std::mem::replace(&mut self.frame, caller).returns;
+        if self.is_too_large() {
+            return call.callee;
+        }
+        self.writer.bind_value(returns)
+    }
+
+    fn inlined_prologue(&mut self, call: Call) {
+        let prologue = self.frame.function.bytecode.prologue;
+        self.set(Register::CALLEE, call.callee);
+        self.set(Register::THIS, call.this);
+        for index in 0..prologue.parameter_count {
+            let argument = call.arguments.get(usize::from(index)).copied().unwrap_or_else(|| self.writer.undefined());
+            self.set(Register(Register::FIRST_PARAMETER.0 + index), argument);
+        }
+        if let Some(register) = prologue.arguments {
+            let inputs: Inputs = [call.callee].into_iter().chain(call.arguments.iter().copied()).collect();
+            let base = self.frame.base;
+            self.frame_slots = self.frame_slots.max(base + (frame::FIRST_ARGUMENT + call.arguments.len()) as u32);
+            let arguments = self.writer.emit(Op::Arguments { strict: prologue.strict_arguments, base }, &inputs);
+            self.set(register, arguments);
+        }
+        if let Some(register) = prologue.rest {
+            let rest = self.new_array(call.arguments.get(prologue.parameter_count.into()..).unwrap_or_default());
+            self.set(register, rest);
+        }
+        if let Some(register) = prologue.new_target {
+            self.set(register, call.new_target);
+        }
+    }
+
+    /// The elements of this function's `arguments` object, if nothing can have changed it.
+    pub(super) fn known_arguments(&mut self, node: NodeId) -> Option<Inputs> {
+        // In a loop, a use further on would come first the next time round.
+        let is_own = matches!(self.graph()[node].op, Op::Arguments { base, .. } if base == self.frame.base);
+        if !is_own || !self.writer.is_unused_arguments(node) || self.open_loops != self.frame.loop_depth {
+            return None;
+        }
+        Some(self.graph()[node].inputs.clone()[1..].iter().map(|&argument| self.writer.unboxed(argument)).collect())
+    }
+}

@@ -1,0 +1,199 @@
+//! Builtins whose common cases become plain operations.
+
+use tierce_asm::{Cond, FloatCond, Rounding};
+use tierce_feedback::{Assumption, Contents, Helper, Intrinsic};
+use tierce_layout::{CellKind, Elements};
+
+use super::Builder;
+use super::calls::Call;
+use crate::optimize::ir::*;
+
+impl Builder<'_> {
+    /// A call has no hint, so each failure makes the next attempt guess less: first int32 numbers and indices in range,
+    /// then any numbers and indices, and at last nothing, with the real call behind the checks.
+    pub(super) fn intrinsic(&mut self, call: Call) -> Option<NodeId> {
+        use Intrinsic::*;
+        let callee = self.graph().as_constant(call.callee)?;
+        let &Contents::Function { intrinsic: Some(intrinsic), .. } = self.snapshot.contents(callee) else {
+            return None;
+        };
+        if intrinsic == ArrayConstructor && call.arguments.is_empty() && call.new_target == call.callee {
+            return Some(self.new_array(&[]));
+        }
+        if !self.writer.type_of(call.new_target).is(Type::UNDEFINED) {
+            return None;
+        }
+        let attempts = self.attempts();
+        let is_supported = match (intrinsic, call.arguments.len()) {
+            (FunctionCall | FunctionApply, _) => return self.forwarded_call(intrinsic, call),
+            (MathRandom, _) => return Some(self.writer.emit(Op::Random, &[])),
+            (ArrayPush, 1) | (ArrayPop, 0) => attempts == 0 && self.snapshot.realm.no_inherited_elements.is_some(),
+            (ArrayPush | ArrayPop | ArrayConstructor | FunctionHasInstance | ObjectHasOwnProperty | ObjectIs, _) => {
+                false
+            }
+            (TypedArrayLength, _) => false,
+            (MathMin | MathMax, count) => count > 0,
+            (MathImul | MathPow, count) => count == 2,
+            (_, count) => count == 1,
+        };
+        let keeps_call = attempts > 1 || matches!(intrinsic, ArrayIsArray | StringCodePointAt);
+        let inline = |builder: &mut Self| builder.inline_intrinsic(intrinsic, call, attempts == 0);
+        is_supported.then(|| self.speculate(keeps_call, inline, |builder| builder.call_entry(call)))
+    }
+
+    /// `call`, and `apply` with arguments that are known one by one.
+    fn forwarded_call(&mut self, intrinsic: Intrinsic, call: Call) -> Option<NodeId> {
+        if self.is_cautious() {
+            return None;
+        }
+        let undefined = self.writer.undefined();
+        let (&this, rest) = call.arguments.split_first().unwrap_or((&undefined, &[]));
+        let arguments = match rest.first() {
+            Some(&list) if intrinsic == Intrinsic::FunctionApply => self.known_arguments(list)?,
+            _ => Inputs::from_slice(rest),
+        };
+        self.require_type(call.this, Type::FUNCTION);
+        Some(self.call_function(Call {
+            callee: call.this,
+            this,
+            arguments: &arguments,
+            link: self.frame.end(),
+            ..call
+        }))
+    }
+
+    fn inline_intrinsic(&mut self, intrinsic: Intrinsic, call: Call, is_hopeful: bool) -> NodeId {
+        use Intrinsic::*;
+        let arguments: Inputs = call.arguments.iter().map(|&argument| self.writer.narrowest(argument)).collect();
+        let first = arguments.first().copied().unwrap_or(call.this);
+        let is_int32 = |repr| repr == Repr::Int32 || is_hopeful && repr == Repr::Tagged;
+        let are_int32 = arguments.iter().all(|&argument| is_int32(self.repr(argument)));
+        match intrinsic {
+            MathFloor => self.round(FloatUnary::Round(Rounding::Down), first, is_hopeful),
+            MathCeil => self.round(FloatUnary::Round(Rounding::Up), first, is_hopeful),
+            MathTrunc => self.round(FloatUnary::Round(Rounding::TowardZero), first, is_hopeful),
+            MathRound => self.round(FloatUnary::RoundHalfUp, first, is_hopeful),
+            MathAbs if are_int32 && is_hopeful => {
+                let (int, zero) = (self.int32(first), self.writer.int(0));
+                let negated = self.checked(Op::Checked(IntOp::Sub), &[zero, int]);
+                self.writer.emit(Op::Wrapping(IntOp::Max), &[int, negated])
+            }
+            MathAbs => self.on_doubles(Op::FloatUnary(FloatUnary::Abs), &arguments),
+            MathSqrt => self.on_doubles(Op::FloatUnary(FloatUnary::Sqrt), &arguments),
+            MathFround => self.on_doubles(Op::FloatUnary(FloatUnary::ToSingle), &arguments),
+            MathUnary(function) => self.on_doubles(Op::Math(MathFunction::Unary(function)), &arguments),
+            MathPow => self.on_doubles(Op::Math(MathFunction::Binary(Helper::DoublePow)), &arguments),
+            MathImul | MathClz32 => {
+                let ints: Inputs = arguments.iter().map(|&argument| self.truncated(argument, Type::NUMBER)).collect();
+                self.writer
+                    .emit(if intrinsic == MathImul { Op::Wrapping(IntOp::Mul) } else { Op::CountLeadingZeros }, &ints)
+            }
+            MathMin | MathMax => {
+                let (on_ints, on_doubles) =
+                    if intrinsic == MathMin { (IntOp::Min, FloatOp::Min) } else { (IntOp::Max, FloatOp::Max) };
+                let op = if are_int32 { Op::Wrapping(on_ints) } else { Op::Float64(on_doubles) };
+                let convert =
+                    |&argument| if are_int32 { self.int32(argument) } else { self.float64(argument, Type::NUMBER) };
+                let numbers: Inputs = arguments.iter().map(convert).collect();
+                numbers[1..].iter().fold(numbers[0], |best, &number| self.writer.emit(op, &[best, number]))
+            }
+            MathSign => {
+                let number = self.float64(first, Type::NUMBER);
+                let [minus_one, zero, one] = [-1, 0, 1].map(|int| self.writer.int(int));
+                let not_positive = |builder: &mut Self| {
+                    builder.choose(Test::Float(FloatCond::Lt), &[number, zero], |_| minus_one, |_| number)
+                };
+                self.choose(Test::Float(FloatCond::Gt), &[number, zero], |_| one, not_positive)
+            }
+            IsNaN | NumberIsNaN => {
+                let number = self.float64(first, Type::NUMBER);
+                self.writer.test(Test::Float(FloatCond::Eq), &[number, number], false)
+            }
+            NumberIsInteger => {
+                let number = self.float64(first, Type::NUMBER);
+                let whole = self.writer.emit(Op::FloatUnary(FloatUnary::Round(Rounding::Down)), &[number]);
+                // The difference is NaN for an infinity.
+                let (fraction, zero) =
+                    (self.writer.emit(Op::Float64(FloatOp::Sub), &[number, whole]), self.writer.int(0));
+                self.writer.test(Test::Float(FloatCond::Eq), &[fraction, zero], true)
+            }
+            StringFromCharCode => {
+                let (int, mask) = (self.truncated(first, Type::NUMBER), self.writer.int(0xFFFF));
+                let unit = self.writer.emit(Op::Wrapping(IntOp::And), &[int, mask]);
+                self.writer.emit(Op::StringFromUnit, &[unit])
+            }
+            StringCharAt | StringCharCodeAt | StringCodePointAt => {
+                self.character(intrinsic, call.this, first, is_hopeful)
+            }
+            ArrayIsArray => {
+                let array = |builder: &mut Self| {
+                    builder.require(Test::Kind(CellKind::Exotic), &[first], false);
+                    builder.writer.test(Test::Kind(CellKind::Array), &[first], true)
+                };
+                let other = |builder: &mut Self| {
+                    builder.require(Test::Is(Type::FUNCTION), &[first], false);
+                    builder.writer.boolean(false)
+                };
+                self.choose(Test::Is(Type::PLAIN_OBJECT), &[first], array, other)
+            }
+            _ => self.push_or_pop(call.this, arguments.first().copied()),
+        }
+    }
+
+    fn on_doubles(&mut self, op: Op, arguments: &[NodeId]) -> NodeId {
+        let numbers: Inputs = arguments.iter().map(|&argument| self.float64(argument, Type::NUMBER)).collect();
+        self.writer.emit(op, &numbers)
+    }
+
+    fn round(&mut self, rounding: FloatUnary, number: NodeId, gives_int32: bool) -> NodeId {
+        let whole = self.on_doubles(Op::FloatUnary(rounding), &[number]);
+        if gives_int32 { self.int32(whole) } else { self.writer.narrowest(whole) }
+    }
+
+    fn character(&mut self, intrinsic: Intrinsic, string: NodeId, index: NodeId, is_in_range: bool) -> NodeId {
+        self.require_type(string, Type::STRING);
+        let index = self.index(index);
+        if intrinsic == Intrinsic::StringCodePointAt {
+            let (unit, first_surrogate) = (self.code_unit(string, index), self.writer.int(0xD800));
+            self.require(Test::Int(Cond::Lt), &[unit, first_surrogate], true);
+            return unit;
+        }
+        let gives_string = intrinsic == Intrinsic::StringCharAt;
+        let inside = |builder: &mut Self| {
+            let unit = builder.code_unit(string, index);
+            if gives_string { builder.writer.emit(Op::StringFromUnit, &[unit]) } else { unit }
+        };
+        let outside = |builder: &mut Self| match gives_string {
+            true => builder.writer.constant(builder.snapshot.realm.empty_string),
+            false => builder.writer.float(f64::NAN),
+        };
+        self.speculate(!is_in_range, inside, outside)
+    }
+
+    fn push_or_pop(&mut self, array: NodeId, pushed: Option<NodeId>) -> NodeId {
+        let realm = &self.snapshot.realm;
+        realm.no_inherited_elements.inspect(|&validity| self.assume(Assumption::Holds(validity)));
+        self.require_shapes(array, Shapes::of([realm.array_shape]));
+        self.require(Test::Lacks(Elements::NOT_DENSE.union(Elements::LOCKED)), &[array], true);
+        let length = self.writer.load(array, Field::ARRAY_LENGTH);
+        if let Some(value) = pushed {
+            let new_length = self.extend_to(array, length, length);
+            let admitted = self.writer.emit(Op::Admit, &[array, value]);
+            let stored = if self.writer.type_of(value).may_be(Type::NUMBER) { admitted } else { value };
+            if self.writer.type_of(value).is(Type::NUMBER) {
+                self.writer.narrow(stored, Type::NUMBER);
+            }
+            let elements = self.writer.load(array, Field::ELEMENTS);
+            self.writer.emit(Op::StoreElement { barrier: true }, &[elements, stored, array, length]);
+            return new_length;
+        }
+        let (zero, one) = (self.writer.int(0), self.writer.int(1));
+        let pop = |builder: &mut Self| {
+            let last = builder.writer.emit(Op::Wrapping(IntOp::Sub), &[length, one]);
+            let element = builder.load_element(array, last, Type::ANY);
+            builder.writer.store(array, Field::ARRAY_LENGTH, last);
+            element
+        };
+        self.choose(Test::Int(Cond::Ne), &[length, zero], pop, |builder| builder.writer.undefined())
+    }
+}
