@@ -1,6 +1,7 @@
 //! The `tierce` command.
 
 mod arguments;
+mod files;
 mod globals;
 
 use std::io::Write;
@@ -9,7 +10,7 @@ use std::process::ExitCode;
 
 use arguments::Arguments;
 use clap::Parser;
-use tierce::{Context, ErrorKind};
+use tierce::{Context, ErrorKind, ModuleSource};
 
 enum Failure {
     Unreadable(String),
@@ -40,14 +41,25 @@ fn main() -> ExitCode {
 
 fn run(js: &mut Context, arguments: &Arguments) -> Result<(), Failure> {
     globals::define(js)?;
-    for file in arguments.include.iter().chain([&arguments.file]) {
+    js.set_module_loader(files::FileLoader);
+    if arguments.test262 {
+        js.define_test262()?;
+    }
+    let read = |file: &Path| {
+        files::read(file)
+            .map_err(|error| Failure::Unreadable(format!("tierce: cannot read {}: {error}", file.display())))
+    };
+    for file in &arguments.include {
         js.eval_named::<()>(&file.to_string_lossy(), &read(file)?)?;
     }
-    Ok(())
-}
-
-fn read(file: &Path) -> Result<String, Failure> {
-    let bytes = std::fs::read(file)
-        .map_err(|error| Failure::Unreadable(format!("tierce: cannot read {}: {error}", file.display())))?;
-    Ok(String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()))
+    let (file, source) = (&arguments.file, read(&arguments.file)?);
+    if arguments.module || !arguments.script && file.extension().is_some_and(|extension| extension == "mjs") {
+        let name = files::module_name(file)?;
+        js.define_module(&name, ModuleSource::Text(source))?;
+        js.import(&name).block::<()>(js)?;
+    } else {
+        js.eval_named::<()>(&file.to_string_lossy(), &source)?;
+    }
+    js.block_until_idle()?;
+    js.take_unhandled_rejection().filter(|_| !arguments.test262).map_or(Ok(()), |error| Err(error.into()))
 }

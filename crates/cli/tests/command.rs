@@ -11,7 +11,8 @@ struct Outcome {
 fn run(source: impl AsRef<[u8]>, flags: &[&str]) -> Outcome {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("main.js"), source).unwrap();
-    let output = Command::new(env!("CARGO_BIN_EXE_tierce")).current_dir(&folder).args(flags).arg("main.js").output().unwrap();
+    let output =
+        Command::new(env!("CARGO_BIN_EXE_tierce")).current_dir(&folder).args(flags).arg("main.js").output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
     Outcome { status: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
 }
@@ -26,7 +27,11 @@ fn prints_and_tells_the_time() {
 fn a_syntax_error_gives_its_place() {
     let outcome = run("print('never');\nlet x = ;\n", &[]);
     assert_eq!((outcome.status, outcome.stdout.as_str()), (Some(1), ""));
-    assert!(outcome.stderr.starts_with("SyntaxError: Unexpected token ';'\n    at main.js:2:9\n"), "{}", outcome.stderr);
+    assert!(
+        outcome.stderr.starts_with("SyntaxError: Unexpected token ';'\n    at main.js:2:9\n"),
+        "{}",
+        outcome.stderr
+    );
 }
 
 #[test]

@@ -42,6 +42,7 @@ pub enum Dump {
 pub struct Builder {
     options: Options,
     time_limit: Option<Duration>,
+    yield_interval: Option<Duration>,
 }
 
 impl Builder {
@@ -54,6 +55,12 @@ impl Builder {
     /// Ends each call from the host with [`crate::ErrorKind::TimeLimit`] once it has run for this long.
     pub fn time_limit(mut self, limit: Duration) -> Builder {
         self.time_limit = Some(limit);
+        self
+    }
+
+    /// How long an async call may run before it lets the executor's other tasks go first. The default is 10 ms.
+    pub fn yield_interval(mut self, interval: Duration) -> Builder {
+        self.yield_interval = Some(interval);
         self
     }
 
@@ -114,7 +121,8 @@ impl Builder {
     pub fn build(self) -> Runtime {
         let mut runtime = Runtime { vm: Vm::new(&tierce_builtins::LIBRARY, self.options) };
         runtime.vm.reason_to_terminate = crate::limits::reason_to_terminate;
-        runtime.host().limits.time_limit = self.time_limit;
+        let limits = &mut runtime.host().limits;
+        (limits.time_limit, limits.yield_interval) = (self.time_limit, self.yield_interval);
         runtime
     }
 }

@@ -6,8 +6,13 @@ use std::collections::HashMap;
 use crate::convert::Raw;
 use crate::handles::Roots;
 use crate::limits::Limits;
+use crate::modules::Modules;
+use crate::tasks::Tasks;
 use crate::vm::{self, Completion, Source, Vm};
 use crate::{Error, FromJs, Function, HostFunction, IntoJs, Object, Result, Script};
+
+/// How many unhandled rejections wait for a host that does not ask for them.
+const MAX_UNHANDLED_REJECTIONS: usize = 64;
 
 /// A runtime in use. A [`crate::Runtime`] dereferences to one, and a host function can take one as its first parameter.
 // It is unsized so that safe code cannot swap two runtimes in the middle of a call.
@@ -21,6 +26,8 @@ pub(crate) struct Host {
     pub limits: Limits,
     /// Why the script is being ended, while a host function that it called has the error.
     pub ending: Option<vm::Termination>,
+    pub tasks: Tasks,
+    pub modules: Modules,
     state: HashMap<TypeId, Box<dyn Any + Send>>,
 }
 vm::trace_fields!(Host: roots);
@@ -47,16 +54,28 @@ impl Context {
         self.vm().extension()
     }
 
-    /// Runs `body`, which may hold the runtime's raw values. From outside, that is one call for the time limit.
+    /// Runs `body`, which may hold the runtime's raw values and runs no script.
+    #[inline]
+    pub(crate) fn visit<T>(&mut self, body: impl FnOnce(&mut Context) -> T) -> T {
+        self.forget_leaked_call();
+        self.vm().enter(|vm| body(Context::of(vm)))
+    }
+
+    /// Runs `body`, which may hold raw values. From outside, that and the jobs that it queues are one call for the limits.
     #[inline]
     pub(crate) fn enter<T>(&mut self, body: impl FnOnce(&mut Context) -> Result<T>) -> Result<T> {
+        self.forget_leaked_call();
         if self.vm().is_entered() {
             return body(self);
         }
-        self.start_clock();
-        let result = self.vm().enter(|vm| body(Context::of(vm)));
-        self.stop_clock();
-        result
+        self.begin_call();
+        self.vm().enter(|vm| Context::of(vm).timed(|cx| body(cx).and_then(|result| cx.run_jobs().map(|()| result))))
+    }
+
+    #[inline]
+    pub(crate) fn run_jobs(&mut self) -> Result<()> {
+        self.vm().limit_unhandled_rejections(MAX_UNHANDLED_REJECTIONS);
+        self.attempt(Vm::run_jobs)
     }
 
     /// Runs something that can throw.
@@ -92,9 +111,9 @@ impl Context {
 
     /// The global object.
     pub fn globals(&mut self) -> Object {
-        self.vm().enter(|vm| {
-            let global = vm.realm().global(vm);
-            Object(Context::of(vm).root(global.value()))
+        self.visit(|cx| {
+            let global = cx.vm().standard(vm::Standard::Global);
+            Object(cx.root(global.value()))
         })
     }
 
@@ -124,9 +143,14 @@ impl Context {
         self.host().state.get_mut(&TypeId::of::<T>())?.downcast_mut()
     }
 
+    /// Defines `$262`, which the tests of the ECMAScript conformance suite use, and lets `Atomics.wait` block.
+    pub fn define_test262(&mut self) -> Result<()> {
+        self.enter(|cx| cx.attempt(tierce_builtins::define_test262))
+    }
+
     /// Frees all that scripts and handles can no longer reach. The runtime also does this by itself.
     pub fn collect_garbage(&mut self) {
-        self.vm().enter(Vm::collect_garbage);
+        self.visit(|cx| cx.vm().collect_garbage());
     }
 
     /// The bytes that count towards the memory limit now, garbage included.

@@ -219,7 +219,7 @@ impl Error {
     #[cold]
     pub(crate) fn from_throw(cx: &mut Context, throw: Throw) -> Error {
         let (thrown, termination) = cx.vm().recover(throw);
-        let mut error = Error::from_value(cx, thrown, MAX_CAUSES);
+        let mut error = Error::from_value(cx, thrown);
         if error.position().is_none() {
             error.0.position = cx.vm().throw_site().and_then(|site| site.point()).map(Position);
         }
@@ -232,13 +232,18 @@ impl Error {
         };
         cx.vm().discard_jobs();
         // A host function may swallow this error, and the script must end all the same.
-        cx.host().ending = Some(termination).filter(|_| cx.vm().frames().next().is_some());
+        cx.host().ending = Some(termination).filter(|_| cx.host().tasks.host_frames > 0);
+        cx.cancel_host_futures();
         (error.0.kind, error.0.name, error.0.thrown) = (kind, name.into(), None);
         error
     }
 
     /// Describes a thrown value without running any script.
-    pub(crate) fn from_value(cx: &mut Context, thrown: vm::Value, causes: usize) -> Error {
+    pub(crate) fn from_value(cx: &mut Context, thrown: vm::Value) -> Error {
+        Error::with_causes(cx, thrown, MAX_CAUSES)
+    }
+
+    fn with_causes(cx: &mut Context, thrown: vm::Value, causes: usize) -> Error {
         let vm = cx.vm();
         let mut error = Error::of_kind(ErrorKind::Exception, "", thrown.describe());
         if let Some(text) = thrown.as_string() {
@@ -257,7 +262,7 @@ impl Error {
                 error.0.kind = if data.is_from_compiling() { ErrorKind::Syntax } else { ErrorKind::Exception };
             }
             let cause = object.peek(vm, names::cause).filter(|_| causes > 0);
-            error.0.cause = cause.map(|cause| Error::from_value(cx, cause, causes - 1));
+            error.0.cause = cause.map(|cause| Error::with_causes(cx, cause, causes - 1));
         }
         error.0.thrown = Some(cx.root(thrown));
         error

@@ -192,9 +192,9 @@ pub struct Object(pub(crate) Value);
 impl Object {
     /// `{}`
     pub fn new(cx: &mut Context) -> Object {
-        cx.vm().enter(|vm| {
-            let object = vm::Object::new(vm);
-            Object(Context::of(vm).root(object.value()))
+        cx.visit(|cx| {
+            let object = vm::Object::new(cx.vm());
+            Object(cx.root(object.value()))
         })
     }
 
@@ -331,6 +331,8 @@ macro_rules! handle_type {
         }
     };
 }
+
+pub(crate) use handle_type;
 
 handle_type!(Object: Value, "an object", vm::Value::is_object);
 handle_type!(Function: Object, "a function", vm::Value::is_callable);

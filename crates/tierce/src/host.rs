@@ -114,8 +114,11 @@ impl Context {
     #[inline]
     pub(crate) fn run_host_code<T>(&mut self, body: impl FnOnce(&mut Context) -> Result<T>) -> Completion<T> {
         // A panic must not unwind through generated code.
+        self.host().tasks.host_frames += 1;
         let outcome = catch_unwind(AssertUnwindSafe(|| body(self)));
-        match (outcome, self.host().ending.take()) {
+        let host = self.host();
+        host.tasks.host_frames -= 1;
+        match (outcome, host.ending.take()) {
             (Ok(Ok(value)), None) => Ok(value),
             (Ok(Err(error)), None) => {
                 let thrown = error.to_thrown(self);
@@ -133,12 +136,13 @@ impl Context {
         length: u32,
         body: Box<Body>,
     ) -> Function {
-        self.vm().enter(|vm| {
+        self.visit(|cx| {
+            let vm = cx.vm();
             let data = vm.new_record(HostClosure(body)).value();
             let (function, name) = (NativeFunction::new(vm, native, data).object(), vm.new_string(name));
             function.put(vm, names::length, length.into(), Flags::CONFIGURABLE);
             function.put(vm, names::name, name.value(), Flags::CONFIGURABLE);
-            Function(Object(Context::of(vm).root(function.value())))
+            Function(Object(cx.root(function.value())))
         })
     }
 }

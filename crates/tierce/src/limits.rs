@@ -1,44 +1,46 @@
-//! Time limits and interrupts. One thread watches the clock for all runtimes, and starts when the first needs it.
+//! Time limits, deadlines and interrupts.
 
-use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
-use std::sync::{Arc, Condvar, LazyLock, Mutex, PoisonError, Weak};
+use std::sync::Arc;
+use std::sync::atomic::Ordering::SeqCst;
+use std::task::Waker;
 use std::time::{Duration, Instant};
 
 use crate::Context;
-use crate::vm::{Request, Signal, Termination, Vm};
+use crate::vm::{Termination, Vm};
+use crate::watchdog::{Moment, NEVER, Watch, after, moment_of, now};
 
-const NEVER: u64 = u64::MAX;
-
-static EPOCH: LazyLock<Instant> = LazyLock::new(Instant::now);
-
-fn nanoseconds(duration: Duration) -> u64 {
-    duration.as_nanos().try_into().unwrap_or(NEVER)
-}
-
-fn now() -> u64 {
-    nanoseconds(EPOCH.elapsed())
-}
-
-/// What other threads know of a runtime.
-struct Watch {
-    signal: Arc<Signal>,
-    /// When the running call must end.
-    end: AtomicU64,
-    /// When the watchdog will next look. Calls that end sooner than that need not tell it anything.
-    next_check: AtomicU64,
-    interrupted: AtomicBool,
-}
+const DEFAULT_YIELD_INTERVAL: Duration = Duration::from_millis(10);
 
 #[derive(Default)]
 pub(crate) struct Limits {
     pub time_limit: Option<Duration>,
-    deadline: Option<Instant>,
-    /// The running time of the call so far, counting earlier polls of an async one.
-    pub spent: Duration,
-    /// Set while a call that has limits is running.
-    started: Option<u64>,
+    pub yield_interval: Option<Duration>,
+    deadline: Option<Moment>,
+    /// Whether to read the clock even when there is no limit.
+    measuring: bool,
+    /// The running time of the call up to `started`.
+    spent: Duration,
+    /// Set while the clock runs.
+    started: Option<Moment>,
     watch: Option<Arc<Watch>>,
+}
+
+impl Limits {
+    /// When the call must end, if it runs from `start` on.
+    fn end(&self, start: Option<Moment>) -> Moment {
+        let allowed = self.time_limit.zip(start).map(|(limit, start)| after(start, limit.saturating_sub(self.spent)));
+        allowed.unwrap_or(NEVER).min(self.deadline.unwrap_or(NEVER))
+    }
+
+    fn slice_end(&self) -> Moment {
+        self.started.map_or(NEVER, |start| after(start, self.yield_interval.unwrap_or(DEFAULT_YIELD_INTERVAL)))
+    }
+}
+
+impl Drop for Limits {
+    fn drop(&mut self) {
+        self.watch.iter().for_each(|watch| watch.retire());
+    }
 }
 
 /// Ends a runtime's script from any thread.
@@ -49,7 +51,7 @@ impl InterruptHandle {
     /// Ends the running call with [`crate::ErrorKind::Interrupted`] or, if there is none, the next one to run a script.
     pub fn interrupt(&self) {
         self.0.interrupted.store(true, SeqCst);
-        self.0.signal.raise(Request::Terminate);
+        self.0.ring();
     }
 }
 
@@ -70,110 +72,97 @@ impl Context {
         self.host().limits.time_limit = limit;
     }
 
-    /// From the next call on, ends every call with [`crate::ErrorKind::TimeLimit`] once this moment has passed.
+    /// From the next call on, ends every call with [`crate::ErrorKind::TimeLimit`] once this moment has passed. Unlike
+    /// the time limit, it also counts the time that a call waits.
     pub fn set_deadline(&mut self, deadline: Option<Instant>) {
-        self.host().limits.deadline = deadline;
+        self.host().limits.deadline = deadline.map(moment_of);
+    }
+
+    /// Runs `calls`, and gives how long the last call from it ran, leaving out what it waited.
+    pub fn measure_time<T>(&mut self, calls: impl FnOnce(&mut Context) -> T) -> (T, Duration) {
+        let outer = std::mem::replace(&mut self.host().limits.measuring, true);
+        let result = calls(self);
+        self.host().limits.measuring = outer;
+        (result, self.time_used())
+    }
+
+    /// How long the last call ran. A call that is not async reads the clock only if it has a limit or is measured.
+    pub fn time_used(&mut self) -> Duration {
+        self.host().limits.spent
     }
 
     fn watch(&mut self) -> &Arc<Watch> {
         if self.host().limits.watch.is_none() {
-            let signal = self.vm().shared_signal.clone();
-            let watch = Watch { signal, end: NEVER.into(), next_check: NEVER.into(), interrupted: false.into() };
-            self.host().limits.watch = Some(Arc::new(watch));
+            self.host().limits.watch = Some(Arc::new(Watch::new(self.vm().shared_signal.clone())));
         }
         self.host().limits.watch.as_ref().expect("it was just made")
     }
 
     #[inline]
-    pub(crate) fn start_clock(&mut self) {
-        let limits = &mut self.host().limits;
-        if limits.time_limit.is_none() && limits.deadline.is_none() {
-            return;
-        }
-        let start = *limits.started.insert(now());
-        let allowed =
-            limits.time_limit.map(|limit| start.saturating_add(nanoseconds(limit.saturating_sub(limits.spent))));
-        let deadline = limits.deadline.map(|deadline| nanoseconds(deadline.saturating_duration_since(*EPOCH)));
-        let end = allowed.unwrap_or(NEVER).min(deadline.unwrap_or(NEVER));
-        let watch = self.watch();
-        watch.end.store(end, SeqCst);
-        if end <= start {
-            watch.signal.raise(Request::Terminate);
-        } else if end < watch.next_check.load(SeqCst) {
-            WATCHDOG.check_at(end, watch);
-        }
+    pub(crate) fn begin_call(&mut self) {
+        self.host().limits.spent = Duration::ZERO;
     }
 
+    /// Runs `body` on the call's clock.
     #[inline]
+    pub(crate) fn timed<T>(&mut self, body: impl FnOnce(&mut Context) -> T) -> T {
+        let host = self.host();
+        let limits = &host.limits;
+        if limits.time_limit.is_none() && limits.deadline.is_none() && !limits.measuring && !host.tasks.can_yield() {
+            host.limits.started = None;
+            return body(self);
+        }
+        self.start_clock();
+        let result = body(self);
+        self.stop_clock();
+        result
+    }
+
+    pub(crate) fn start_clock(&mut self) {
+        let (host, start) = (self.host(), now());
+        host.limits.started = Some(start);
+        let end = host.limits.end(Some(start));
+        let alarm = if host.tasks.can_yield() { end.min(host.limits.slice_end()) } else { end };
+        if end <= start { self.watch().ring() } else { self.watch().set_alarm(alarm) }
+    }
+
     pub(crate) fn stop_clock(&mut self) {
         let limits = &mut self.host().limits;
-        if let (Some(_), Some(watch)) = (limits.started.take(), &limits.watch) {
-            watch.end.store(NEVER, SeqCst);
+        if let Some(start) = limits.started.take() {
+            limits.spent += Duration::from_nanos(now() - start);
+            self.watch().set_alarm(NEVER);
         }
+    }
+
+    /// Has `waker` woken at the deadline or by an interrupt. Gives false if either has come already.
+    pub(crate) fn wait_within_limits(&mut self, waker: &Waker) -> bool {
+        let end = self.host().limits.end(None);
+        let watch = self.watch();
+        watch.waker.register(waker);
+        watch.set_alarm(end);
+        !watch.interrupted.load(SeqCst) && (end == NEVER || now() < end)
+    }
+
+    pub(crate) fn exceeded_limit(&mut self) -> Option<Termination> {
+        if self.watch().interrupted.swap(false, SeqCst) {
+            return Some(Termination::Interrupted);
+        }
+        let limits = &self.host().limits;
+        (limits.started.is_some() && limits.end(limits.started) <= now()).then_some(Termination::TimeLimit)
     }
 }
 
+/// Called at a safe point after the watch has rung.
 pub(crate) fn reason_to_terminate(vm: &mut Vm) -> Option<Termination> {
-    let watch = Context::of(vm).watch();
-    if watch.interrupted.swap(false, SeqCst) {
-        return Some(Termination::Interrupted);
-    }
-    (watch.end.load(SeqCst) <= now()).then_some(Termination::TimeLimit)
-}
-
-struct Watchdog {
-    /// By time, and then by address to tell runtimes apart.
-    checks: Mutex<BTreeMap<(u64, usize), Weak<Watch>>>,
-    changed: Condvar,
-}
-
-static WATCHDOG: LazyLock<Watchdog> = LazyLock::new(|| {
-    let thread = std::thread::Builder::new().name("tierce-watchdog".into());
-    thread.spawn(|| WATCHDOG.run()).expect("a time limit needs a thread to watch the clock");
-    Watchdog { checks: Mutex::default(), changed: Condvar::new() }
-});
-
-impl Watchdog {
-    fn check_at(&self, time: u64, watch: &Arc<Watch>) {
-        let mut checks = self.checks.lock().unwrap_or_else(PoisonError::into_inner);
-        let address = Arc::as_ptr(watch) as usize;
-        checks.remove(&(watch.next_check.swap(time, SeqCst), address));
-        if checks.first_key_value().is_none_or(|(first, _)| time < first.0) {
-            self.changed.notify_one();
+    let cx = Context::of(vm);
+    cx.exceeded_limit().or_else(|| {
+        let host = cx.host();
+        if !host.tasks.can_yield() || now() < host.limits.slice_end() {
+            return None;
         }
-        checks.insert((time, address), Arc::downgrade(watch));
-    }
-
-    fn run(&self) {
-        let mut checks = self.checks.lock().unwrap_or_else(PoisonError::into_inner);
-        loop {
-            let time = now();
-            while let Some(due) = checks.first_entry().filter(|first| first.key().0 <= time) {
-                let ((_, address), weak) = due.remove_entry();
-                let Some(watch) = weak.upgrade() else { continue };
-                // In this order, a call that starts now either is seen here or asks for a check of its own.
-                watch.next_check.store(NEVER, SeqCst);
-                match watch.end.load(SeqCst) {
-                    NEVER => {}
-                    end if end <= time => watch.signal.raise(Request::Terminate),
-                    end => {
-                        watch.next_check.store(end, SeqCst);
-                        checks.insert((end, address), weak);
-                    }
-                }
-            }
-            let pause = Duration::from_nanos(checks.first_key_value().map_or(NEVER, |(first, _)| first.0) - time);
-            checks = self.changed.wait_timeout(checks, pause).unwrap_or_else(PoisonError::into_inner).0;
-        }
-    }
-}
-
-impl Drop for Limits {
-    fn drop(&mut self) {
-        // A long limit would otherwise keep an entry for each runtime that has come and gone.
-        if let Some(watch) = self.watch.as_ref().filter(|watch| watch.next_check.load(SeqCst) != NEVER) {
-            let mut checks = WATCHDOG.checks.lock().unwrap_or_else(PoisonError::into_inner);
-            checks.remove(&(watch.next_check.load(SeqCst), Arc::as_ptr(watch) as usize));
-        }
-    }
+        cx.stop_clock();
+        let resumed = cx.yield_to_executor();
+        cx.start_clock();
+        if resumed { cx.exceeded_limit() } else { Some(Termination::Interrupted) }
+    })
 }

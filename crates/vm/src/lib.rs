@@ -34,7 +34,7 @@ pub use object::{
 };
 pub use options::Options;
 pub use realm::{Builtin, BuiltinKind, CommonShape, Library, Member, MemberValue, Realm, Standard};
-pub use stack::{Activation, CodePosition, native_stack_limit};
+pub use stack::{Activation, CodePosition, NATIVE_RESERVE, native_stack_limit};
 pub use string::{Flat, JsString, MAX_STRING_LENGTH, StringBuilder, Units, is_white_space, names};
 pub use tierce_bytecode::{self as bytecode, Arithmetic, Comparison, FunctionKind, Source, TypeName};
 pub use tierce_feedback::{Intrinsic, UnaryMath};

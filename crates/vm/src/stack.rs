@@ -10,7 +10,7 @@ use crate::{Closure, Code, Completion, NativeFunction, Realm, Throw, Value, Vm, 
 
 const VALUE_STACK_SLOTS: usize = 1 << 20;
 /// What is kept free on the native stack for code that does not check it.
-const NATIVE_RESERVE: usize = 96 << 10;
+pub const NATIVE_RESERVE: usize = 96 << 10;
 /// What a stack of unknown size is taken to have left.
 const ASSUMED_NATIVE_ROOM: usize = 256 << 10;
 
@@ -51,35 +51,51 @@ struct Entered<'a> {
 }
 
 impl Drop for Entered<'_> {
+    #[inline]
     fn drop(&mut self) {
-        self.vm.stack = Stack::IDLE;
-        (self.vm.top, self.vm.stack_end) = (std::ptr::null_mut(), std::ptr::null_mut());
-        // A thread that is ending has no use for it.
-        let _ = SPARE_STACK.try_with(|spare| spare.set(self.memory.take()));
+        self.vm.abandon_stacks();
+        exchange_spare_stack(self.memory.take());
     }
+}
+
+// Not inlined, because a call may end on another thread than it began on, and must find that thread's spare.
+#[inline(never)]
+fn exchange_spare_stack(stack: Option<Box<[u64]>>) -> Option<Box<[u64]>> {
+    // A thread that is ending has no use for one.
+    SPARE_STACK.try_with(|spare| spare.replace(stack)).ok().flatten()
 }
 
 impl Vm {
     /// Runs `body` with the stacks set up. All use of the runtime's values belongs inside: the collector does not see
     /// one that `body` captures or returns.
+    #[inline]
     pub fn enter<R>(&mut self, body: impl FnOnce(&mut Vm) -> R) -> R {
+        if self.is_entered() { body(self) } else { self.enter_above(native_stack_limit(), body) }
+    }
+
+    /// As [`Vm::enter`] from outside, on a native stack that may be used down to `native_limit`.
+    #[inline]
+    pub fn enter_above<R>(&mut self, native_limit: usize, body: impl FnOnce(&mut Vm) -> R) -> R {
         #[inline(never)]
         fn below_base<R>(vm: &mut Vm, body: impl FnOnce(&mut Vm) -> R) -> R {
             body(vm)
         }
-        if self.is_entered() {
-            return body(self);
-        }
-        let spare = SPARE_STACK.try_with(Cell::take).ok().flatten();
-        let mut memory = spare.unwrap_or_else(|| vec![0; VALUE_STACK_SLOTS + STACK_SLACK].into_boxed_slice());
+        let new_stack = || vec![0; VALUE_STACK_SLOTS + STACK_SLACK].into_boxed_slice();
+        let mut memory = exchange_spare_stack(None).unwrap_or_else(new_stack);
         memory[0] = Link::BOTTOM.0;
         let base = memory.as_mut_ptr().cast::<Value>();
-        let native_base = stack_pointer() & !(size_of::<usize>() - 1);
-        self.stack = Stack { base, native_base, native_limit: native_stack_limit() };
+        self.stack = Stack { base, native_base: stack_pointer() & !(size_of::<usize>() - 1), native_limit };
         (self.top, self.stack_end) = (base, base.wrapping_add(VALUE_STACK_SLOTS));
-        self.signal().set_stack_limit(self.stack.native_limit);
+        self.signal().set_stack_limit(native_limit);
         let entered = Entered { vm: self, memory: Some(memory) };
         below_base(entered.vm, body)
+    }
+
+    /// Forgets the running frames, which must never go on.
+    #[inline]
+    pub fn abandon_stacks(&mut self) {
+        self.stack = Stack::IDLE;
+        (self.top, self.stack_end) = (std::ptr::null_mut(), std::ptr::null_mut());
     }
 
     /// Whether this is inside [`Vm::enter`].

@@ -72,8 +72,20 @@ impl Vm {
         !self.language.jobs.jobs.is_empty()
     }
 
+    /// Drops the queued jobs, for when the script is being ended.
+    pub fn discard_jobs(&mut self) {
+        let queue = std::mem::take(&mut self.language.jobs);
+        self.remove_external_bytes(queue.jobs.capacity() * size_of::<(Reaction, Outcome)>());
+    }
+
     /// Runs jobs and the clean-ups of finalization registries until there are none. If one throws, the rest stay queued.
+    #[inline]
     pub fn run_jobs(&mut self) -> Completion<()> {
+        let is_idle = !self.has_jobs() && self.language.kept_alive.is_none() && self.pending_clean_ups.is_empty();
+        if is_idle { Ok(()) } else { self.run_due_jobs() }
+    }
+
+    fn run_due_jobs(&mut self) -> Completion<()> {
         loop {
             self.run_promise_jobs()?;
             self.language.kept_alive = None;

@@ -274,6 +274,15 @@ impl Vm {
         Ok(())
     }
 
+    /// Forgets all but the earliest `count` rejections that have no handler.
+    #[inline]
+    pub fn limit_unhandled_rejections(&mut self, count: usize) {
+        if self.language.rejected.len() > count {
+            self.language.rejected.retain(|promise| !promise.is_handled.get());
+            self.language.rejected.truncate(count);
+        }
+    }
+
     /// The reason of the earliest rejection that still has no handler. Each is given once.
     pub fn take_unhandled_rejection(&mut self) -> Option<Value> {
         std::iter::from_fn(|| self.language.rejected.pop_front())
