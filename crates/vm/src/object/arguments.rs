@@ -37,6 +37,12 @@ impl Vm {
 }
 
 impl Object {
+    /// The storage of an array or an `arguments` object, if that has `length` elements and no holes.
+    #[inline]
+    pub fn packed_elements(self, length: u64) -> Option<Array> {
+        self.as_array_layout().filter(|array| array.is_dense() && !array.may_have_holes() && array.len() as u64 == length)
+    }
+
     /// Ties an element of a new `arguments` object, if it has it, to the slot of a parameter.
     pub(crate) fn map_argument(self, vm: &mut Vm, index: u32, environment: Environment, slot: u32) {
         let key = PropertyKey::index(index);

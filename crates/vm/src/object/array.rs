@@ -257,6 +257,13 @@ impl Array {
         value
     }
 
+    /// Cuts a dense array, and keeps its storage.
+    #[inline]
+    pub fn truncate(self, length: usize) {
+        assert!(length <= self.dense_len());
+        self.length.set(length as u32);
+    }
+
     /// Cuts a dense array, or extends it with holes.
     pub fn resize(self, vm: &mut Vm, length: usize) -> Completion<()> {
         assert!(self.is_dense());

@@ -48,6 +48,11 @@ impl KeyList {
 }
 
 impl Shape {
+    /// The keys, in the order of their slots.
+    pub fn keys(&self) -> impl Iterator<Item = PropertyKey> {
+        self.properties().map(|(_, key, _)| key)
+    }
+
     /// The enumerable string keys other than indices. The list is shared, and must not be changed.
     fn enumerable_names(self, vm: &mut Vm) -> KeyList {
         KeyList(self.enumerable_keys.get().unwrap_or_else(|| {

@@ -68,6 +68,8 @@ pub enum MemberValue {
         setter: Option<Native>,
     },
     Standard(Standard),
+    /// An accessor whose getter and setter are both `%ThrowTypeError%`.
+    Forbidden,
     Number(f64),
     String(&'static str),
     /// Made by a function that runs no script, in the builtin's realm.
@@ -104,6 +106,11 @@ impl Member {
         };
         let value = MemberValue::Accessor { getter: Native { role: NativeRole::Getter, ..getter }, setter };
         Member { name: getter.name, flags: Flags::CONFIGURABLE.with(Flags::ACCESSOR).with(Flags::HAS_GETTER), value }
+    }
+
+    pub const fn forbidden(name: &'static str) -> Member {
+        let flags = Flags::CONFIGURABLE.with(Flags::ACCESSOR).with(Flags::HAS_GETTER);
+        Member { name, flags, value: MemberValue::Forbidden }
     }
 
     pub const fn standard(name: &'static str, standard: Standard) -> Member {
@@ -145,6 +152,10 @@ impl Member {
                 let getter = function(vm, getter);
                 let setter = setter.as_ref().map_or(Value::UNDEFINED, |setter| function(vm, setter));
                 return Property::accessor(vm, getter, setter, self.flags);
+            }
+            MemberValue::Forbidden => {
+                let thrower = vm.standard(Standard::ThrowTypeError).value();
+                return Property::accessor(vm, thrower, thrower, self.flags);
             }
             MemberValue::Standard(standard) => vm.standard(*standard).value(),
             MemberValue::Number(number) => Value::number(*number),

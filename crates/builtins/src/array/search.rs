@@ -1,0 +1,86 @@
+//! The methods that look for an element.
+
+use tierce_vm::{Call, Completion, Elements, Object, Value, Vm};
+
+use super::{as_plain, element, present_element, this_array_like};
+use crate::checks::index_or_minus_one;
+
+/// <https://tc39.es/ecma262/#sec-array.prototype.at>
+pub fn at(vm: &mut Vm, call: Call) -> Completion<Value> {
+    let (object, length) = this_array_like(vm, call)?;
+    call.arg(0).to_relative_index(vm, length)?.map_or(Ok(Value::UNDEFINED), |index| element(vm, object, index))
+}
+
+/// The first of `indices` whose element is strictly equal to `wanted`.
+#[inline]
+fn find(
+    vm: &mut Vm,
+    (object, length): (Object, u64),
+    mut indices: impl Iterator<Item = u64>,
+    wanted: Value,
+) -> Completion<Option<u64>> {
+    if let Some(array) = as_plain(vm, object, length) {
+        let has_one_form = match wanted.as_int32() {
+            Some(_) => !array.elements_kind().intersects(Elements::DOUBLE),
+            None => !wanted.is_number() && wanted.as_string().is_none() && wanted.as_bigint().is_none(),
+        };
+        if has_one_form {
+            let values = array.values(vm);
+            return Ok(indices.find(|&index| values[index as usize] == wanted));
+        }
+        return Ok(
+            indices.find(|&index| array.get(index as usize).is_some_and(|value| value.strictly_equals(vm, wanted)))
+        );
+    }
+    for index in indices {
+        if present_element(vm, object, index)?.is_some_and(|value| value.strictly_equals(vm, wanted)) {
+            return Ok(Some(index));
+        }
+    }
+    Ok(None)
+}
+
+/// Where `indexOf` and `includes` start. Nothing is converted for an empty array.
+#[inline]
+pub fn start_argument(vm: &mut Vm, call: Call, length: u64) -> Completion<u64> {
+    if length == 0 || call.arg(1).is_undefined() { Ok(0) } else { call.arg(1).to_clamped_index(vm, length) }
+}
+
+/// One past where `lastIndexOf` starts.
+pub fn end_argument(vm: &mut Vm, call: Call, length: u64) -> Completion<u64> {
+    if length == 0 || call.args().len() < 2 {
+        return Ok(length);
+    }
+    let from = call.arg(1).to_integer(vm)?;
+    Ok(((if from < 0.0 { length as f64 + from } else { from } + 1.0) as u64).min(length))
+}
+
+/// <https://tc39.es/ecma262/#sec-array.prototype.indexof>
+pub fn index_of(vm: &mut Vm, call: Call) -> Completion<Value> {
+    let (object, length) = this_array_like(vm, call)?;
+    let start = start_argument(vm, call, length)?;
+    find(vm, (object, length), start..length, call.arg(0)).map(index_or_minus_one)
+}
+
+/// <https://tc39.es/ecma262/#sec-array.prototype.lastindexof>
+pub fn last_index_of(vm: &mut Vm, call: Call) -> Completion<Value> {
+    let (object, length) = this_array_like(vm, call)?;
+    let end = end_argument(vm, call, length)?;
+    find(vm, (object, length), (0..end).rev(), call.arg(0)).map(index_or_minus_one)
+}
+
+/// <https://tc39.es/ecma262/#sec-array.prototype.includes>
+pub fn includes(vm: &mut Vm, call: Call) -> Completion<Value> {
+    let ((object, length), wanted) = (this_array_like(vm, call)?, call.arg(0));
+    let start = start_argument(vm, call, length)?;
+    let differs_from_index_of = wanted.is_undefined() || wanted.as_number().is_some_and(f64::is_nan);
+    if !differs_from_index_of && as_plain(vm, object, length).is_some() {
+        return Ok(find(vm, (object, length), start..length, wanted)?.is_some().into());
+    }
+    for index in start..length {
+        if element(vm, object, index)?.same_value_zero(vm, wanted) {
+            return Ok(Value::TRUE);
+        }
+    }
+    Ok(Value::FALSE)
+}

@@ -1,0 +1,96 @@
+//! The checks on receivers and arguments that many builtins begin with.
+
+use tierce_vm::{Call, Completion, Instance, JsString, Object, Payload, Throw, Value, Vm};
+
+fn callee_name(call: Call) -> &'static str {
+    call.callee().value().as_native().map_or("", |function| function.native.name)
+}
+
+/// The error for a method of `class` that was called on something else.
+#[cold]
+pub fn wrong_receiver(vm: &mut Vm, call: Call, class: &str) -> Throw {
+    let (name, receiver) = (callee_name(call), call.this().describe());
+    let dot = if name.starts_with('[') { "" } else { "." };
+    vm.type_error(format_args!("Method {class}.prototype{dot}{name} called on incompatible receiver {receiver}"))
+}
+
+#[inline]
+pub fn this_instance<T: Payload>(vm: &mut Vm, call: Call, class: &str) -> Completion<Instance<T>> {
+    call.this().as_instance().ok_or_else(|| wrong_receiver(vm, call, class))
+}
+
+#[inline]
+pub fn this_object(vm: &mut Vm, call: Call, class: &str) -> Completion<Object> {
+    call.this().as_object().ok_or_else(|| wrong_receiver(vm, call, class))
+}
+
+/// The receiver of a generic method, which may be anything but nullish.
+#[inline]
+pub fn this_present(vm: &mut Vm, call: Call, class: &str) -> Completion<Value> {
+    if call.this().is_nullish() {
+        return Err(vm.type_error(format_args!("{class}.prototype.{} called on null or undefined", callee_name(call))));
+    }
+    Ok(call.this())
+}
+
+#[inline]
+pub fn this_string(vm: &mut Vm, call: Call) -> Completion<JsString> {
+    call.this().as_string().map_or_else(|| this_present(vm, call, "String")?.to_string(vm), Ok)
+}
+
+/// Gives the `new.target` of a constructor that cannot be called.
+pub fn require_new(vm: &mut Vm, call: Call) -> Completion<Value> {
+    call.new_target()
+        .defined()
+        .ok_or_else(|| vm.type_error(format_args!("Constructor {} requires 'new'", callee_name(call))))
+}
+
+pub fn object_argument(vm: &mut Vm, call: Call, index: usize) -> Completion<Object> {
+    let argument = call.arg(index);
+    argument.as_object().ok_or_else(|| {
+        vm.type_error(format_args!("{} needs an object, but got {}", callee_name(call), argument.describe()))
+    })
+}
+
+pub fn require_constructor(vm: &mut Vm, value: Value) -> Completion<Value> {
+    if value.is_constructor() {
+        Ok(value)
+    } else {
+        Err(vm.type_error(format_args!("{} is not a constructor", value.describe())))
+    }
+}
+
+/// `undefined`, or something callable.
+pub fn optional_callback(vm: &mut Vm, value: Value) -> Completion<Option<Value>> {
+    value.defined().map(|callback| callback.require_callable(vm)).transpose()
+}
+
+/// An object or `null`.
+pub fn prototype_argument(vm: &mut Vm, value: Value) -> Completion<Option<Object>> {
+    if value.is_object() || value.is_null() {
+        return Ok(value.as_object());
+    }
+    Err(vm.type_error(format_args!("Object prototype may only be an Object or null: {}", value.describe())))
+}
+
+/// There is no `Intl`, and a locale or an option that is given must not be ignored. They start at argument `first`.
+pub fn reject_locale(vm: &mut Vm, call: Call, first: usize) -> Completion<()> {
+    if call.arg(first).is_undefined() && call.arg(first + 1).is_undefined() {
+        return Ok(());
+    }
+    Err(vm.range_error(format_args!("{} takes no locale or options, because Intl is not available", callee_name(call))))
+}
+
+/// The start and end that `slice` and its kin take from argument `first` on. The end is never before the start.
+#[inline]
+pub fn range_arguments(vm: &mut Vm, call: Call, first: usize, length: u64) -> Completion<(u64, u64)> {
+    let start = call.arg(first).to_clamped_index(vm, length)?;
+    let end = call.arg(first + 1).defined().map_or(Ok(length), |end| end.to_clamped_index(vm, length))?;
+    Ok((start, end.max(start)))
+}
+
+/// An index, or -1.
+#[inline]
+pub fn index_or_minus_one(index: Option<impl Into<Value>>) -> Value {
+    index.map_or(Value::int32(-1), Into::into)
+}

@@ -1,0 +1,287 @@
+//! `Date`: <https://tc39.es/ecma262/#sec-date-objects>
+
+mod calendar;
+mod parse;
+mod zone;
+
+use std::cell::Cell;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use calendar::{DAY, Fields, HOUR, MILLISECOND, MINUTE, MONTH, MONTHS, MS_PER_MINUTE, SECOND, WEEKDAY, WEEKDAYS, YEAR};
+use tierce_vm::{
+    Builtin, Call, Completion, Flags, Instance, JsString, Member, MemberValue, Native, Payload, PreferredType,
+    Standard, Value, Vm, trace_fields,
+};
+
+use crate::checks::{reject_locale, this_instance, this_object};
+
+pub static CONSTRUCTOR: Builtin = Builtin::function(
+    Native::constructor("Date", 7, construct),
+    &[
+        Member::prototype(Standard::DatePrototype),
+        Member::method("now", 0, |_, _| Ok(now().into())),
+        Member::method("parse", 1, |vm, call| call.arg(0).to_string(vm).map(|text| parse(vm, text).into())),
+        Member::method("UTC", 7, |vm, call| Ok(calendar::clip(time_from_arguments(vm, call)?).into())),
+    ],
+);
+
+pub static PROTOTYPE: Builtin = Builtin::object(&[
+    Member::standard("constructor", Standard::Date),
+    Member::method("toString", 0, |vm, call| spell(vm, call, full_text)),
+    Member::method("toDateString", 0, |vm, call| spell(vm, call, date_text)),
+    Member::method("toTimeString", 0, |vm, call| spell(vm, call, time_text)),
+    Member::method("toISOString", 0, to_iso_string),
+    Member::method("toUTCString", 0, |vm, call| spell(vm, call, utc_text)),
+    Member::new("toGMTString", MemberValue::Alias("toUTCString")),
+    Member::method("getDate", 0, get::<DAY, LOCAL>),
+    Member::method("setDate", 1, set::<DAY, LOCAL>),
+    Member::method("getDay", 0, get::<WEEKDAY, LOCAL>),
+    Member::method("getFullYear", 0, get::<YEAR, LOCAL>),
+    Member::method("setFullYear", 3, set::<YEAR, LOCAL>),
+    Member::method("getHours", 0, get::<HOUR, LOCAL>),
+    Member::method("setHours", 4, set::<HOUR, LOCAL>),
+    Member::method("getMilliseconds", 0, get::<MILLISECOND, LOCAL>),
+    Member::method("setMilliseconds", 1, set::<MILLISECOND, LOCAL>),
+    Member::method("getMinutes", 0, get::<MINUTE, LOCAL>),
+    Member::method("setMinutes", 3, set::<MINUTE, LOCAL>),
+    Member::method("getMonth", 0, get::<MONTH, LOCAL>),
+    Member::method("setMonth", 2, set::<MONTH, LOCAL>),
+    Member::method("getSeconds", 0, get::<SECOND, LOCAL>),
+    Member::method("setSeconds", 2, set::<SECOND, LOCAL>),
+    Member::method("getTime", 0, get_time),
+    Member::method("setTime", 1, set_time),
+    Member::method("getTimezoneOffset", 0, get_timezone_offset),
+    Member::method("getUTCDate", 0, get::<DAY, UTC>),
+    Member::method("setUTCDate", 1, set::<DAY, UTC>),
+    Member::method("getUTCDay", 0, get::<WEEKDAY, UTC>),
+    Member::method("getUTCFullYear", 0, get::<YEAR, UTC>),
+    Member::method("setUTCFullYear", 3, set::<YEAR, UTC>),
+    Member::method("getUTCHours", 0, get::<HOUR, UTC>),
+    Member::method("setUTCHours", 4, set::<HOUR, UTC>),
+    Member::method("getUTCMilliseconds", 0, get::<MILLISECOND, UTC>),
+    Member::method("setUTCMilliseconds", 1, set::<MILLISECOND, UTC>),
+    Member::method("getUTCMinutes", 0, get::<MINUTE, UTC>),
+    Member::method("setUTCMinutes", 3, set::<MINUTE, UTC>),
+    Member::method("getUTCMonth", 0, get::<MONTH, UTC>),
+    Member::method("setUTCMonth", 2, set::<MONTH, UTC>),
+    Member::method("getUTCSeconds", 0, get::<SECOND, UTC>),
+    Member::method("setUTCSeconds", 2, set::<SECOND, UTC>),
+    Member::method("valueOf", 0, get_time),
+    Member::method("getYear", 0, |vm, call| Ok((get::<YEAR, LOCAL>(vm, call)?.to_number(vm)? - 1900.0).into())),
+    Member::method("setYear", 1, set_year),
+    Member::method("toJSON", 1, to_json),
+    Member::method("toLocaleString", 0, |vm, call| spell_for_locale(vm, call, locale_text)),
+    Member::method("toLocaleDateString", 0, |vm, call| spell_for_locale(vm, call, locale_date_text)),
+    Member::method("toLocaleTimeString", 0, |vm, call| spell_for_locale(vm, call, locale_time_text)),
+    Member::method("[Symbol.toPrimitive]", 1, to_primitive).with_flags(Flags::CONFIGURABLE),
+]);
+
+const LOCAL: bool = true;
+const UTC: bool = false;
+
+pub struct Date {
+    time: Cell<f64>,
+    /// The local fields of `time`, once they have been asked for.
+    local: Cell<Option<Fields>>,
+}
+trace_fields!(Date);
+impl Payload for Date {}
+
+impl Date {
+    fn fields(&self, is_local: bool) -> Option<Fields> {
+        let time = Some(self.time.get()).filter(|time| !time.is_nan())? as i64;
+        if !is_local {
+            return Some(calendar::split(time));
+        }
+        self.local.set(self.local.get().or_else(|| Some(local_fields(time))));
+        self.local.get()
+    }
+
+    fn set(&self, time: f64) -> Value {
+        self.time.set(calendar::clip(time));
+        self.local.set(None);
+        self.time.get().into()
+    }
+}
+
+fn this_date(vm: &mut Vm, call: Call) -> Completion<Instance<Date>> {
+    this_instance(vm, call, "Date")
+}
+
+fn now() -> f64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as f64
+}
+
+fn local_fields(time: i64) -> Fields {
+    calendar::split(time + zone::offset_at(time))
+}
+
+fn parse(vm: &mut Vm, text: JsString) -> f64 {
+    let narrow = |unit| {
+        if tierce_vm::is_white_space(unit) {
+            b' '
+        } else {
+            u8::try_from(unit).ok().filter(u8::is_ascii).unwrap_or(b'x')
+        }
+    };
+    parse::parse(&text.flat(vm).units().iter().map(narrow).collect::<Vec<_>>())
+}
+
+/// <https://tc39.es/ecma262/#sec-date>
+fn construct(vm: &mut Vm, call: Call) -> Completion<Value> {
+    let Some(new_target) = call.new_target().defined() else {
+        return Ok(vm.new_string(&full_text(now() as i64)).value());
+    };
+    let time = match (call.args(), call.arg(0).as_instance::<Date>()) {
+        ([], _) => now(),
+        ([_], Some(date)) => date.time.get(),
+        ([value], None) => {
+            let primitive = value.to_primitive(vm, PreferredType::Default)?;
+            primitive.as_string().map(|text| parse(vm, text)).map_or_else(|| primitive.to_number(vm), Ok)?
+        }
+        _ => zone::to_utc(time_from_arguments(vm, call)?),
+    };
+    let prototype = vm.prototype_from_constructor(new_target, Standard::DatePrototype)?;
+    Ok(vm.new_instance(prototype, Date { time: Cell::new(calendar::clip(time)), local: Cell::new(None) }).value())
+}
+
+fn time_from_arguments(vm: &mut Vm, call: Call) -> Completion<f64> {
+    let mut fields = [f64::NAN, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0];
+    for (field, argument) in fields.iter_mut().zip(call.args()) {
+        *field = argument.to_number(vm)?;
+    }
+    fields[YEAR] = calendar::full_year(fields[YEAR]);
+    Ok(calendar::join(fields))
+}
+
+fn get_time(vm: &mut Vm, call: Call) -> Completion<Value> {
+    Ok(this_date(vm, call)?.time.get().into())
+}
+
+fn set_time(vm: &mut Vm, call: Call) -> Completion<Value> {
+    let date = this_date(vm, call)?;
+    Ok(Date::set(&date, call.arg(0).to_number(vm)?))
+}
+
+fn get_timezone_offset(vm: &mut Vm, call: Call) -> Completion<Value> {
+    let time = this_date(vm, call)?.time.get();
+    Ok(if time.is_nan() { Value::NAN } else { (-zone::offset_at(time as i64) as f64 / MS_PER_MINUTE as f64).into() })
+}
+
+fn get<const FIELD: usize, const IS_LOCAL: bool>(vm: &mut Vm, call: Call) -> Completion<Value> {
+    Ok(this_date(vm, call)?.fields(IS_LOCAL).map_or(Value::NAN, |fields| fields[FIELD].into()))
+}
+
+fn set<const FIRST: usize, const IS_LOCAL: bool>(vm: &mut Vm, call: Call) -> Completion<Value> {
+    let last = if FIRST <= DAY { DAY } else { MILLISECOND };
+    update(vm, call, FIRST, call.args().len().clamp(1, last - FIRST + 1), IS_LOCAL, |year| year)
+}
+
+fn set_year(vm: &mut Vm, call: Call) -> Completion<Value> {
+    update(vm, call, YEAR, 1, LOCAL, calendar::full_year)
+}
+
+/// Replaces `count` fields from `first` on by the arguments. Only a new year revives an invalid date.
+fn update(
+    vm: &mut Vm,
+    call: Call,
+    first: usize,
+    count: usize,
+    is_local: bool,
+    year: fn(f64) -> f64,
+) -> Completion<Value> {
+    let date = this_date(vm, call)?;
+    let old = date.fields(is_local);
+    let start = old.unwrap_or_else(|| calendar::split(0));
+    let mut fields: [f64; 7] = std::array::from_fn(|index| start[index].into());
+    for index in 0..count {
+        fields[first + index] = call.arg(index).to_number(vm)?;
+    }
+    if old.is_none() && first != YEAR {
+        return Ok(Value::NAN);
+    }
+    fields[YEAR] = year(fields[YEAR]);
+    let time = calendar::join(fields);
+    Ok(Date::set(&date, if is_local { zone::to_utc(time) } else { time }))
+}
+
+fn spell(vm: &mut Vm, call: Call, text: fn(i64) -> String) -> Completion<Value> {
+    let time = this_date(vm, call)?.time.get();
+    Ok(if time.is_nan() { vm.new_string("Invalid Date") } else { vm.new_string(&text(time as i64)) }.value())
+}
+
+fn spell_for_locale(vm: &mut Vm, call: Call, text: fn(i64) -> String) -> Completion<Value> {
+    this_date(vm, call)?;
+    reject_locale(vm, call, 0)?;
+    spell(vm, call, text)
+}
+
+fn year_text(year: i32) -> String {
+    format!("{}{:04}", if year < 0 { "-" } else { "" }, year.abs())
+}
+
+fn date_text(time: i64) -> String {
+    let [year, month, day, .., weekday] = local_fields(time);
+    format!("{} {} {day:02} {}", WEEKDAYS[weekday as usize], MONTHS[month as usize], year_text(year))
+}
+
+fn time_text(time: i64) -> String {
+    let [.., hour, minute, second, _, _] = local_fields(time);
+    let offset = zone::offset_at(time) / MS_PER_MINUTE;
+    let (sign, hours, minutes) = (if offset < 0 { '-' } else { '+' }, offset.abs() / 60, offset.abs() % 60);
+    format!("{hour:02}:{minute:02}:{second:02} GMT{sign}{hours:02}{minutes:02} ({})", zone::name_at(time))
+}
+
+fn full_text(time: i64) -> String {
+    format!("{} {}", date_text(time), time_text(time))
+}
+
+fn utc_text(time: i64) -> String {
+    let [year, month, day, hour, minute, second, _, weekday] = calendar::split(time);
+    let (weekday, month, year) = (WEEKDAYS[weekday as usize], MONTHS[month as usize], year_text(year));
+    format!("{weekday}, {day:02} {month} {year} {hour:02}:{minute:02}:{second:02} GMT")
+}
+
+fn locale_date_text(time: i64) -> String {
+    let [year, month, day, ..] = local_fields(time);
+    format!("{}/{day}/{year}", month + 1)
+}
+
+fn locale_time_text(time: i64) -> String {
+    let [.., hour, minute, second, _, _] = local_fields(time);
+    format!("{}:{minute:02}:{second:02} {}", (hour + 11) % 12 + 1, if hour < 12 { "AM" } else { "PM" })
+}
+
+fn locale_text(time: i64) -> String {
+    format!("{}, {}", locale_date_text(time), locale_time_text(time))
+}
+
+/// <https://tc39.es/ecma262/#sec-date.prototype.toisostring>
+fn to_iso_string(vm: &mut Vm, call: Call) -> Completion<Value> {
+    let Some([year, month, day, hour, minute, second, millisecond, _]) = this_date(vm, call)?.fields(UTC) else {
+        return Err(vm.range_error("Invalid time value"));
+    };
+    let year = if (0..=9999).contains(&year) { format!("{year:04}") } else { format!("{year:+07}") };
+    let text = format!("{year}-{:02}-{day:02}T{hour:02}:{minute:02}:{second:02}.{millisecond:03}Z", month + 1);
+    Ok(vm.new_string(&text).value())
+}
+
+/// <https://tc39.es/ecma262/#sec-date.prototype.tojson>
+fn to_json(vm: &mut Vm, call: Call) -> Completion<Value> {
+    let object = call.this().to_object(vm)?.value();
+    if object.to_primitive(vm, PreferredType::Number)?.as_number().is_some_and(|time| !time.is_finite()) {
+        return Ok(Value::NULL);
+    }
+    let method = object.get(vm, "toISOString")?;
+    vm.call(method, object, &[])
+}
+
+/// <https://tc39.es/ecma262/#sec-date.prototype-%symbol.toprimitive%>
+fn to_primitive(vm: &mut Vm, call: Call) -> Completion<Value> {
+    let object = this_object(vm, call, "Date")?;
+    match call.arg(0).as_string().map(|hint| hint.to_string()).as_deref() {
+        Some("string" | "default") => object.ordinary_to_primitive(vm, PreferredType::String),
+        Some("number") => object.ordinary_to_primitive(vm, PreferredType::Number),
+        _ => Err(vm.type_error(format_args!("Invalid hint: {}", call.arg(0).describe()))),
+    }
+}

@@ -1,0 +1,119 @@
+//! `Object.prototype`.
+
+use tierce_vm::{
+    Builtin, Call, CellKind, Completion, Descriptor, Intrinsic, Member, Native, Standard, StringBuilder, Unpacked,
+    Value, Vm, names, symbols,
+};
+
+use crate::checks::this_present;
+
+pub static PROTOTYPE: Builtin = Builtin {
+    prototype: None,
+    ..Builtin::object(&[
+        Member::standard("constructor", Standard::Object),
+        Member::method("__defineGetter__", 2, |vm, call| define_accessor(vm, call, Half::Getter)),
+        Member::method("__defineSetter__", 2, |vm, call| define_accessor(vm, call, Half::Setter)),
+        Member::native(Native::new("hasOwnProperty", 1, has_own_property).known_as(Intrinsic::ObjectHasOwnProperty)),
+        Member::method("__lookupGetter__", 1, |vm, call| look_up_accessor(vm, call, Half::Getter)),
+        Member::method("__lookupSetter__", 1, |vm, call| look_up_accessor(vm, call, Half::Setter)),
+        Member::method("isPrototypeOf", 1, is_prototype_of),
+        Member::method("propertyIsEnumerable", 1, property_is_enumerable),
+        Member::method("toString", 0, |vm, call| to_string(vm, call.this())),
+        Member::method("valueOf", 0, |vm, call| Ok(call.this().to_object(vm)?.value())),
+        Member::accessor(
+            Native::new("__proto__", 0, |vm, call| super::get_prototype_of(vm, call.this())),
+            Some(set_proto),
+        ),
+        Member::method("toLocaleString", 0, |vm, call| call.this().invoke(vm, names::toString, &[])),
+    ])
+};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Half {
+    Getter,
+    Setter,
+}
+
+/// <https://tc39.es/ecma262/#sec-object.prototype.__defineGetter__>
+fn define_accessor(vm: &mut Vm, call: Call, half: Half) -> Completion<Value> {
+    let (object, function, key) =
+        (call.this().to_object(vm)?, call.arg(1).require_callable(vm)?, call.arg(0).to_key(vm)?);
+    let (getter, setter) = if half == Half::Getter { (Some(function), None) } else { (None, Some(function)) };
+    let descriptor =
+        Descriptor { getter, setter, enumerable: Some(true), configurable: Some(true), ..Descriptor::default() };
+    object.define(vm, key, &descriptor)?;
+    Ok(Value::UNDEFINED)
+}
+
+/// <https://tc39.es/ecma262/#sec-object.prototype.__lookupGetter__>
+fn look_up_accessor(vm: &mut Vm, call: Call, half: Half) -> Completion<Value> {
+    let (mut next, key) = (Some(call.this().to_object(vm)?), call.arg(0).to_key(vm)?);
+    while let Some(holder) = next {
+        if let Some(descriptor) = holder.get_own_property(vm, key)?.map(|property| property.descriptor()) {
+            return Ok(if half == Half::Getter { descriptor.getter } else { descriptor.setter }.unwrap_or_default());
+        }
+        vm.poll()?;
+        next = holder.get_prototype_of(vm)?;
+    }
+    Ok(Value::UNDEFINED)
+}
+
+/// <https://tc39.es/ecma262/#sec-object.prototype.hasownproperty>
+fn has_own_property(vm: &mut Vm, call: Call) -> Completion<Value> {
+    let key = call.arg(0).to_key(vm)?;
+    Ok(call.this().to_object(vm)?.has_own_property(vm, key)?.into())
+}
+
+/// <https://tc39.es/ecma262/#sec-object.prototype.isprototypeof>
+fn is_prototype_of(vm: &mut Vm, call: Call) -> Completion<Value> {
+    let Some(object) = call.arg(0).as_object() else { return Ok(Value::FALSE) };
+    let prototype = call.this().to_object(vm)?;
+    Ok(object.inherits_from(vm, prototype)?.into())
+}
+
+/// <https://tc39.es/ecma262/#sec-object.prototype.propertyisenumerable>
+fn property_is_enumerable(vm: &mut Vm, call: Call) -> Completion<Value> {
+    let key = call.arg(0).to_key(vm)?;
+    Ok(call.this().to_object(vm)?.get_own_property(vm, key)?.is_some_and(|property| property.is_enumerable()).into())
+}
+
+/// <https://tc39.es/ecma262/#sec-set-object.prototype.__proto__>
+fn set_proto(vm: &mut Vm, call: Call) -> Completion<Value> {
+    let (this, prototype) = (this_present(vm, call, "Object")?, call.arg(0));
+    if let Some(object) = this.as_object()
+        && (prototype.is_object() || prototype.is_null())
+    {
+        super::change_prototype(vm, object, prototype.as_object())?;
+    }
+    Ok(Value::UNDEFINED)
+}
+
+/// <https://tc39.es/ecma262/#sec-object.prototype.tostring>
+pub fn to_string(vm: &mut Vm, value: Value) -> Completion<Value> {
+    let text = match value.unwrapped().unpack() {
+        Unpacked::Undefined => "[object Undefined]",
+        Unpacked::Null => "[object Null]",
+        Unpacked::Boolean(_) => "[object Boolean]",
+        Unpacked::Number(_) => "[object Number]",
+        Unpacked::String(_) => "[object String]",
+        _ if value.is_array(vm)? => "[object Array]",
+        _ if value.is_callable() => "[object Function]",
+        _ if value.cell_kind() == Some(CellKind::Object) => "[object Object]",
+        _ if value.cell_kind() == Some(CellKind::Arguments) => "[object Arguments]",
+        _ if value.as_instance::<tierce_vm::ErrorData>().is_some() => "[object Error]",
+        _ if value.as_instance::<crate::date::Date>().is_some() => "[object Date]",
+        _ if crate::regexp::as_regexp(value).is_some() => "[object RegExp]",
+        _ => "[object Object]",
+    };
+    if !value.is_nullish()
+        && let Some(tag) = value.to_object(vm)?.get(vm, symbols::TO_STRING_TAG)?.as_string()
+    {
+        let mut builder = StringBuilder::default();
+        builder.push_str("[object ");
+        builder.push_string(vm, tag);
+        builder.push_str("]");
+        return Ok(builder.finish(vm)?.value());
+    }
+    // The result is nearly always compared with a literal, and atoms compare by address.
+    Ok(vm.atom_of_units(text.as_bytes().into()).value())
+}

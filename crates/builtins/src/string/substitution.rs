@@ -1,0 +1,143 @@
+//! Building the result of a `replace`, for strings and regular expressions alike.
+
+use smallvec::SmallVec;
+use tierce_vm::{Completion, Flat, JsString, StringBuilder, Units, Value, Vm};
+
+use super::find;
+
+/// One match, however it was found.
+pub trait Found {
+    /// Where it starts in the text, and how long it is.
+    fn extent(&self) -> (usize, usize);
+
+    /// The number of groups, counting the whole match.
+    fn group_count(&self) -> usize;
+
+    /// A string, or `undefined`.
+    fn group(&self, vm: &mut Vm, index: usize) -> Value;
+
+    /// The object of named groups, or `undefined`.
+    fn named_groups(&self, vm: &mut Vm) -> Completion<Value>;
+}
+
+pub enum Replacement {
+    Callback(Value),
+    Literal(Flat),
+    /// Text with a `$` in it.
+    Template(Flat),
+}
+
+impl Replacement {
+    pub fn new(vm: &mut Vm, value: Value) -> Completion<Replacement> {
+        if value.is_callable() {
+            return Ok(Replacement::Callback(value));
+        }
+        let text = value.to_string(vm)?.flat(vm);
+        Ok(if next(text.units(), b'$', 0).is_some() { Replacement::Template(text) } else { Replacement::Literal(text) })
+    }
+}
+
+fn next(text: Units, byte: u8, start: usize) -> Option<usize> {
+    find::first(text, Units::Latin1(&[byte]), start)
+}
+
+/// Takes the matches in `text` from left to right.
+pub struct Rewriter {
+    text: Flat,
+    replacement: Replacement,
+    builder: StringBuilder,
+    /// The end of the last match. `None` before the first.
+    copied: Option<usize>,
+}
+
+impl Rewriter {
+    pub fn new(vm: &mut Vm, text: JsString, replacement: Replacement) -> Rewriter {
+        Rewriter { text: text.flat(vm), replacement, builder: StringBuilder::default(), copied: None }
+    }
+
+    pub fn replace(&mut self, vm: &mut Vm, found: &impl Found) -> Completion<()> {
+        let ((start, length), copied) = (found.extent(), self.copied.unwrap_or(0));
+        if self.copied.is_none() {
+            self.builder = StringBuilder::with_capacity(self.text.units().len() + 16);
+        }
+        let mark = self.builder.len();
+        self.builder.push(self.text.units().slice(copied.min(start)..start));
+        match &self.replacement {
+            Replacement::Literal(literal) => self.builder.push(literal.units()),
+            Replacement::Template(template) => {
+                expand(vm, &mut self.builder, template.units(), self.text.units(), found)?
+            }
+            &Replacement::Callback(callback) => {
+                let result = call_back(vm, callback, self.text.string(), found)?.to_string(vm)?;
+                self.builder.push_string(vm, result);
+            }
+        }
+        // Only a script's own `exec` can go backward. Such a match has its effects, and is then ignored.
+        if start < copied {
+            self.builder.truncate(mark);
+        } else {
+            self.copied = Some(start + length);
+        }
+        self.builder.check(vm)
+    }
+
+    pub fn finish(mut self, vm: &mut Vm) -> Completion<Value> {
+        let (Some(copied), text) = (self.copied, self.text.units()) else { return Ok(self.text.string().value()) };
+        self.builder.push(text.slice(copied.min(text.len())..text.len()));
+        Ok(self.builder.finish(vm)?.value())
+    }
+}
+
+fn call_back(vm: &mut Vm, callback: Value, text: JsString, found: &impl Found) -> Completion<Value> {
+    // Nothing can collect between making the groups and passing them, so they may spill to Rust's heap.
+    let named_groups = found.named_groups(vm)?;
+    let mut arguments: SmallVec<[Value; 12]> = (0..found.group_count()).map(|index| found.group(vm, index)).collect();
+    arguments.extend([found.extent().0.into(), text.value()].into_iter().chain(named_groups.defined()));
+    vm.call(callback, Value::UNDEFINED, &arguments)
+}
+
+/// <https://tc39.es/ecma262/#sec-getsubstitution>
+fn expand(
+    vm: &mut Vm,
+    builder: &mut StringBuilder,
+    template: Units,
+    text: Units,
+    found: &impl Found,
+) -> Completion<()> {
+    let (start, length) = found.extent();
+    let byte = |at: usize| template.get(at).and_then(|unit| u8::try_from(unit).ok());
+    let digit = |at| byte(at).filter(u8::is_ascii_digit).map(|digit| usize::from(digit - b'0'));
+    let mut at = 0;
+    while let Some(dollar) = next(template, b'$', at) {
+        builder.push(template.slice(at..dollar));
+        at = dollar + 2;
+        let mut inserted = Value::UNDEFINED;
+        let two_digits = digit(dollar + 1).zip(digit(dollar + 2)).map(|(tens, ones)| (tens * 10 + ones, 3));
+        let numbered = two_digits.filter(|group| group.0 < found.group_count()).or(digit(dollar + 1).zip(Some(2)));
+        match (byte(dollar + 1), numbered) {
+            (Some(b'$'), _) => builder.push_str("$"),
+            (Some(b'&'), _) => inserted = found.group(vm, 0),
+            (Some(b'`'), _) => builder.push(text.slice(0..start)),
+            (Some(b'\''), _) => builder.push(text.slice((start + length).min(text.len())..text.len())),
+            (_, Some((group, width))) if (1..found.group_count()).contains(&group) => {
+                (inserted, at) = (found.group(vm, group), dollar + width);
+            }
+            (kind, _) => {
+                let groups = if kind == Some(b'<') { found.named_groups(vm)?.defined() } else { None };
+                if let Some((groups, end)) = groups.and_then(|groups| Some((groups, next(template, b'>', at)?))) {
+                    let name = vm.key_of_units(template.slice(at..end));
+                    (inserted, at) = (groups.get(vm, name)?, end + 1);
+                } else {
+                    builder.push_str("$");
+                    at = dollar + 1;
+                }
+            }
+        }
+        if !inserted.is_undefined() {
+            crate::array::join::push_text(vm, builder, inserted)?;
+        }
+        builder.check(vm)?;
+    }
+    builder.push(template.slice(at..template.len()));
+    Ok(())
+}
