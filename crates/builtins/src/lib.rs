@@ -8,6 +8,7 @@ mod bigint;
 mod binary;
 mod boolean;
 mod checks;
+mod control;
 mod date;
 mod error;
 mod function;
@@ -126,6 +127,22 @@ fn describe(standard: Standard) -> &'static Builtin {
         | BigUint64ArrayPrototype => binary::typed_array::describe(standard),
 
         IteratorPrototype => &iterator::PROTOTYPE,
+        AsyncIteratorPrototype => &control::generators::ASYNC_ITERATOR_PROTOTYPE,
+        AsyncFromSyncIteratorPrototype => &tierce_vm::language::ASYNC_FROM_SYNC_ITERATOR_PROTOTYPE,
+        GeneratorFunction => &control::generators::GENERATOR_FUNCTION,
+        GeneratorFunctionPrototype => &control::generators::GENERATOR_FUNCTION_PROTOTYPE,
+        GeneratorPrototype => &control::generators::GENERATOR_PROTOTYPE,
+        AsyncGeneratorFunction => &control::generators::ASYNC_GENERATOR_FUNCTION,
+        AsyncGeneratorFunctionPrototype => &control::generators::ASYNC_GENERATOR_FUNCTION_PROTOTYPE,
+        AsyncGeneratorPrototype => &control::generators::ASYNC_GENERATOR_PROTOTYPE,
+        AsyncFunction => &control::generators::ASYNC_FUNCTION,
+        AsyncFunctionPrototype => &control::generators::ASYNC_FUNCTION_PROTOTYPE,
+        Promise => &control::promise::CONSTRUCTOR,
+        PromisePrototype => &control::promise::PROTOTYPE,
+        DisposableStack => &control::disposable_stack::CONSTRUCTOR,
+        DisposableStackPrototype => &control::disposable_stack::PROTOTYPE,
+        AsyncDisposableStack => &control::disposable_stack::ASYNC_CONSTRUCTOR,
+        AsyncDisposableStackPrototype => &control::disposable_stack::ASYNC_PROTOTYPE,
         _ => &EMPTY,
     }
 }

@@ -4,7 +4,7 @@ use tierce_vm::{Member, Value};
 
 use crate::array;
 
-static GLOBALS: [Member; 7] = [
+static GLOBALS: [Member; 9] = [
     Member::script("toLength", include_str!("to_length.js")),
     Member::method("toLengthSlowly", 1, |vm, call| Ok(call.arg(0).to_length(vm)?.into())),
     Member::method("toObject", 2, |vm, call| match call.arg(0).is_nullish() {
@@ -14,6 +14,8 @@ static GLOBALS: [Member; 7] = [
         }
         false => Ok(call.arg(0).to_object(vm)?.value()),
     }),
+    Member::method("isConstructor", 1, |_, call| Ok(call.arg(0).is_constructor().into())),
+    Member::method("captureIteratorMethod", 1, |vm, call| crate::control::capture_iterator_method(vm, call.arg(0))),
     Member::method("throwNotCallable", 1, |vm, call| call.arg(0).require_callable(vm)),
     Member::method("throwEmptyReduce", 0, |vm, _| Err(vm.type_error("Reduce of empty array with no initial value"))),
     Member::method("arraySpeciesCreate", 2, |vm, call| {

@@ -24,6 +24,7 @@ pub static CONSTRUCTOR: Builtin = Builtin::function(
                 .known_as(Intrinsic::ArrayIsArray),
         ),
         Member::method("from", 1, from),
+        Member::script("fromAsync", include_str!("callbacks/from_async.js")),
         Member::method("of", 0, of),
         crate::SPECIES,
     ],

@@ -46,7 +46,13 @@ pub fn combine(vm: &mut Vm, call: Call, combinator: Combinator) -> Completion<Va
     Ok(capability.promise.value())
 }
 
-fn subscribe(vm: &mut Vm, gathering: Record<Gathering>, constructor: Value, iterable: Value, [resolve, reject]: [Value; 2]) -> Completion<()> {
+fn subscribe(
+    vm: &mut Vm,
+    gathering: Record<Gathering>,
+    constructor: Value,
+    iterable: Value,
+    [resolve, reject]: [Value; 2],
+) -> Completion<()> {
     static FULFILLED: Native = Native::new("", 1, |vm, call| report(vm, call.data(), Ok(call.arg(0))));
     static REJECTED: Native = Native::new("", 1, |vm, call| report(vm, call.data(), Err(call.arg(0))));
     let to_promise = constructor.get(vm, names::resolve)?.require_callable(vm)?;
@@ -99,7 +105,8 @@ fn count_down(vm: &mut Vm, gathering: Record<Gathering>) -> Option<Outcome> {
         Combinator::Race => None,
         Combinator::All | Combinator::AllSettled => Some(Ok(gathering.results.value())),
         Combinator::Any => {
-            let (prototype, message) = (vm.standard(Standard::AggregateErrorPrototype), vm.new_string("All promises were rejected"));
+            let (prototype, message) =
+                (vm.standard(Standard::AggregateErrorPrototype), vm.new_string("All promises were rejected"));
             let error = vm.new_error(prototype, Some(message), None);
             error.put(vm, names::errors, gathering.results.value(), Flags::HIDDEN);
             Some(Err(error.value()))

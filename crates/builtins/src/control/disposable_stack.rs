@@ -1,7 +1,10 @@
 //! `DisposableStack` and `AsyncDisposableStack`, which differ only in how they dispose.
 
 use tierce_vm::language::{Disposables, Outcome, Promise, Reaction};
-use tierce_vm::{Builtin, Call, Completion, Field, Instance, Member, MemberValue, Native, Payload, Standard, Trace, Tracer, Value, Vm};
+use tierce_vm::{
+    Builtin, Call, Completion, Field, Instance, Member, MemberValue, Native, Payload, Standard, Trace, Tracer, Value,
+    Vm,
+};
 
 use super::or_rejected;
 use crate::checks::{require_new, this_instance};
@@ -25,7 +28,9 @@ macro_rules! stack_builtins {
 
         pub static $prototype: Builtin = Builtin::object(&[
             Member::standard("constructor", Standard::$standard),
-            Member::method("adopt", 2, |vm, call| Stack::<$is_async>::add_callback(vm, call, call.arg(1), Some(call.arg(0)))),
+            Member::method("adopt", 2, |vm, call| {
+                Stack::<$is_async>::add_callback(vm, call, call.arg(1), Some(call.arg(0)))
+            }),
             Member::method("defer", 1, |vm, call| Stack::<$is_async>::add_callback(vm, call, call.arg(0), None)),
             Member::method($method, 0, $dispose),
             Member::getter("disposed", |vm, call| Ok(Stack::<$is_async>::this(vm, call)?.0.get().is_none().into())),
@@ -38,15 +43,25 @@ macro_rules! stack_builtins {
 }
 
 stack_builtins!(CONSTRUCTOR, PROTOTYPE, DisposableStack, false, "[Symbol.dispose]", "dispose", dispose);
-stack_builtins!(ASYNC_CONSTRUCTOR, ASYNC_PROTOTYPE, AsyncDisposableStack, true, "[Symbol.asyncDispose]", "disposeAsync", dispose_async);
+stack_builtins!(
+    ASYNC_CONSTRUCTOR,
+    ASYNC_PROTOTYPE,
+    AsyncDisposableStack,
+    true,
+    "[Symbol.asyncDispose]",
+    "disposeAsync",
+    dispose_async
+);
 
 impl<const ASYNC: bool> Stack<ASYNC> {
     const NAME: &str = if ASYNC { "AsyncDisposableStack" } else { "DisposableStack" };
-    const PROTOTYPE: Standard = if ASYNC { Standard::AsyncDisposableStackPrototype } else { Standard::DisposableStackPrototype };
+    const PROTOTYPE: Standard =
+        if ASYNC { Standard::AsyncDisposableStackPrototype } else { Standard::DisposableStackPrototype };
 
     fn construct(vm: &mut Vm, call: Call) -> Completion<Value> {
         let new_target = require_new(vm, call)?;
-        let (prototype, resources) = (vm.prototype_from_constructor(new_target, Self::PROTOTYPE)?, Disposables::new(vm));
+        let (prototype, resources) =
+            (vm.prototype_from_constructor(new_target, Self::PROTOTYPE)?, Disposables::new(vm));
         Ok(vm.new_instance(prototype, Self(Field::new(Some(resources)))).value())
     }
 
@@ -55,7 +70,10 @@ impl<const ASYNC: bool> Stack<ASYNC> {
     }
 
     fn pending(vm: &mut Vm, call: Call) -> Completion<Disposables> {
-        Self::this(vm, call)?.0.get().ok_or_else(|| vm.reference_error(format_args!("The {} is already disposed", Self::NAME)))
+        Self::this(vm, call)?
+            .0
+            .get()
+            .ok_or_else(|| vm.reference_error(format_args!("The {} is already disposed", Self::NAME)))
     }
 
     /// Leaves the stack disposed, and gives what it held.
@@ -94,13 +112,16 @@ fn dispose(vm: &mut Vm, call: Call) -> Completion<Value> {
 fn dispose_async(vm: &mut Vm, call: Call) -> Completion<Value> {
     let promise = Stack::<true>::take(vm, call).and_then(|resources| {
         let (resources, promise) = (resources.unwrap_or_else(|| Disposables::new(vm)), Promise::new(vm));
-        continue_disposal(vm, [resources.value(), promise.value(), Value::UNDEFINED], Ok(Value::UNDEFINED)).map(|()| promise)
+        continue_disposal(vm, [resources.value(), promise.value(), Value::UNDEFINED], Ok(Value::UNDEFINED))
+            .map(|()| promise)
     });
     or_rejected(vm, promise)
 }
 
 fn continue_disposal(vm: &mut Vm, data: [Value; 3], mut awaited: Outcome) -> Completion<()> {
-    let (Some(resources), Some(promise)): (Option<Disposables>, _) = (data[0].as_record(), Promise::of(data[1])) else { return Ok(()) };
+    let (Some(resources), Some(promise)): (Option<Disposables>, _) = (data[0].as_record(), Promise::of(data[1])) else {
+        return Ok(());
+    };
     loop {
         if let Err(error) = awaited {
             resources.note_error(vm, error);

@@ -13,14 +13,17 @@ const fn read_only(name: &'static str, standard: Standard) -> Member {
 macro_rules! function_constructor {
     ($name:literal, $kind:ident, $prototype:ident) => {
         Builtin::function(
-            Native::constructor($name, 1, |vm, call| vm.create_dynamic_function(FunctionKind::$kind, call.args(), call.new_target())),
+            Native::constructor($name, 1, |vm, call| {
+                vm.create_dynamic_function(FunctionKind::$kind, call.args(), call.new_target())
+            }),
             &[Member::prototype(Standard::$prototype)],
         )
         .inheriting(Standard::Function)
     };
 }
 
-pub static GENERATOR_FUNCTION: Builtin = function_constructor!("GeneratorFunction", Generator, GeneratorFunctionPrototype);
+pub static GENERATOR_FUNCTION: Builtin =
+    function_constructor!("GeneratorFunction", Generator, GeneratorFunctionPrototype);
 pub static ASYNC_FUNCTION: Builtin = function_constructor!("AsyncFunction", Async, AsyncFunctionPrototype);
 pub static ASYNC_GENERATOR_FUNCTION: Builtin =
     function_constructor!("AsyncGeneratorFunction", AsyncGenerator, AsyncGeneratorFunctionPrototype);
@@ -85,14 +88,17 @@ fn step(vm: &mut Vm, this: Value) -> Completion<Option<Value>> {
     };
     match generator.resume(vm, ResumeMode::Next, Value::UNDEFINED)? {
         Resumed::Yielded(value) => Ok(Some(value)),
-        Resumed::Delegated(result) if !result.get(vm, names::done)?.to_boolean() => result.get(vm, names::value).map(Some),
+        Resumed::Delegated(result) if !result.get(vm, names::done)?.to_boolean() => {
+            result.get(vm, names::value).map(Some)
+        }
         Resumed::Delegated(_) | Resumed::Returned(_) => Ok(None),
     }
 }
 
 /// <https://tc39.es/ecma262/#sec-asyncgenerator-prototype-next>
 fn request(vm: &mut Vm, call: Call, mode: ResumeMode) -> Completion<Value> {
-    let promise = this_instance(vm, call, "AsyncGenerator").and_then(|generator: AsyncGenerator| generator.request(vm, mode, call.arg(0)));
+    let promise = this_instance(vm, call, "AsyncGenerator")
+        .and_then(|generator: AsyncGenerator| generator.request(vm, mode, call.arg(0)));
     or_rejected(vm, promise)
 }
 

@@ -2,7 +2,8 @@
 
 use tierce_vm::language::{Capability, Outcome, Promise};
 use tierce_vm::{
-    Builtin, Call, Completion, Member, Native, NativeFunction, Object, Payload, Standard, Value, Vm, names, trace_fields,
+    Builtin, Call, Completion, Member, Native, NativeFunction, Object, Payload, Standard, Value, Vm, names,
+    trace_fields,
 };
 
 use super::combinators::{Combinator, combine};
@@ -20,7 +21,7 @@ pub static CONSTRUCTOR: Builtin = Builtin::function(
         Member::method("reject", 1, |vm, call| settled(vm, call.this(), |_| Ok(Err(call.arg(0))))),
         Member::method("try", 1, attempt),
         Member::method("withResolvers", 0, with_resolvers),
-        Member::getter("[Symbol.species]", |_, call| Ok(call.this())),
+        crate::SPECIES,
     ],
 );
 
@@ -68,7 +69,9 @@ fn attempt(vm: &mut Vm, call: Call) -> Completion<Value> {
 fn with_resolvers(vm: &mut Vm, call: Call) -> Completion<Value> {
     let mut capability = Capability::new(vm, call.this())?;
     let ([resolve, reject], result) = (capability.functions(vm), Object::new(vm));
-    for (key, value) in [(names::promise, capability.promise.value()), (names::resolve, resolve), (names::reject, reject)] {
+    for (key, value) in
+        [(names::promise, capability.promise.value()), (names::resolve, resolve), (names::reject, reject)]
+    {
         result.create_data_property(vm, key, value)?;
     }
     Ok(result.value())
