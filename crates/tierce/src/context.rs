@@ -19,6 +19,10 @@ const MAX_UNHANDLED_REJECTIONS: usize = 64;
 #[repr(transparent)]
 pub struct Context([Vm]);
 
+// SAFETY: as for a runtime. Inside a call the collector depends on that call's stack, so there every method that
+// touches a value first checks that it is on it.
+unsafe impl Send for Context {}
+
 /// What this crate keeps in a runtime.
 #[derive(Default)]
 pub(crate) struct Host {
@@ -28,6 +32,8 @@ pub(crate) struct Host {
     pub ending: Option<vm::Termination>,
     pub tasks: Tasks,
     pub modules: Modules,
+    /// The constructor and prototype of each class that has been used.
+    pub classes: HashMap<TypeId, (Function, Object)>,
     state: HashMap<TypeId, Box<dyn Any + Send>>,
 }
 vm::trace_fields!(Host: roots);
@@ -57,14 +63,14 @@ impl Context {
     /// Runs `body`, which may hold the runtime's raw values and runs no script.
     #[inline]
     pub(crate) fn visit<T>(&mut self, body: impl FnOnce(&mut Context) -> T) -> T {
-        self.forget_leaked_call();
+        self.check_stack();
         self.vm().enter(|vm| body(Context::of(vm)))
     }
 
     /// Runs `body`, which may hold raw values. From outside, that and the jobs that it queues are one call for the limits.
     #[inline]
     pub(crate) fn enter<T>(&mut self, body: impl FnOnce(&mut Context) -> Result<T>) -> Result<T> {
-        self.forget_leaked_call();
+        self.check_stack();
         if self.vm().is_entered() {
             return body(self);
         }

@@ -108,7 +108,7 @@ pub struct Utf16(pub Vec<u16>);
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Rest<T>(pub Vec<T>);
 
-fn with_units<T>(cx: &mut Context, value: vm::Value, read: impl FnOnce(Units) -> Result<T>) -> Result<T> {
+pub(crate) fn with_units<T>(cx: &mut Context, value: vm::Value, read: impl FnOnce(Units) -> Result<T>) -> Result<T> {
     read(value.as_string().ok_or_else(|| mismatch("a string", value))?.flat(cx.vm()).units())
 }
 

@@ -86,13 +86,20 @@ impl Context {
         wanted
     }
 
-    /// A paused call borrows its runtime, so meeting one means that its future was leaked.
+    /// Makes sure that the runtime is either idle or running on this stack.
     #[inline]
-    pub(crate) fn forget_leaked_call(&mut self) {
-        if self.vm().is_entered() && self.host().tasks.paused {
-            let tasks = &mut self.host().tasks;
-            (tasks.paused, tasks.yielder) = (false, None);
-            self.vm().abandon_stacks();
+    pub(crate) fn check_stack(&mut self) {
+        if self.vm().is_entered() && !self.vm().is_on_its_stack() {
+            self.forget_leaked_call();
         }
+    }
+
+    #[cold]
+    fn forget_leaked_call(&mut self) {
+        let tasks = &mut self.host().tasks;
+        // A paused call borrows its runtime, so meeting one means that its future was leaked.
+        assert!(tasks.paused, "a host function must use its context on the thread and stack that it was called on");
+        (tasks.paused, tasks.yielder) = (false, None);
+        self.vm().abandon_stacks();
     }
 }

@@ -103,6 +103,7 @@ vm::trace_fields!(HostClosure);
 impl Payload for HostClosure {}
 
 pub(crate) static FUNCTION: Native = Native::new("", 0, call_host);
+pub(crate) static CONSTRUCTOR: Native = Native::constructor("", 0, call_host);
 
 fn call_host(vm: &mut Vm, call: Call) -> Completion<vm::Value> {
     let closure = call.data::<HostClosure>();

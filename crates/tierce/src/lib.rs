@@ -12,6 +12,8 @@
 #![warn(missing_docs)]
 
 mod builder;
+mod bytes;
+mod class;
 mod context;
 mod convert;
 mod error;
@@ -23,10 +25,14 @@ mod modules;
 mod promise;
 mod runtime;
 mod script;
+#[cfg(feature = "serde")]
+mod serde;
 mod tasks;
 mod watchdog;
 
 pub use builder::{Builder, Dump, Stress, Tier};
+pub use bytes::{ByteArray, Bytes};
+pub use class::{Class, ClassBuilder, Instance};
 pub use context::Context;
 pub use convert::{Arguments, FromJs, IntoJs, Lossy, Null, Rest, Utf16};
 pub use error::{Error, ErrorKind, Position, Result};
@@ -37,4 +43,39 @@ pub use modules::{Attributes, Module, ModuleLoader, ModuleSource};
 pub use promise::Promise;
 pub use runtime::Runtime;
 pub use script::Script;
+/// Makes a Rust type a JavaScript class, from one of its `impl` blocks.
+///
+/// A function with `&self` or `&mut self` becomes a method, and any other a static method, under its name in camel
+/// case. `#[js(…)]` takes `constructor`, `get`, `set`, `skip` and `name = "…"`. A function may take a `&mut Context`.
+///
+/// ```
+/// struct Counter(u32);
+///
+/// #[tierce::class]
+/// impl Counter {
+///     #[js(constructor)]
+///     fn new(start: u32) -> Counter {
+///         Counter(start)
+///     }
+///
+///     fn count_up(&mut self) {
+///         self.0 += 1;
+///     }
+///
+///     #[js(get)]
+///     fn value(&self) -> u32 {
+///         self.0
+///     }
+/// }
+///
+/// let mut js = tierce::Runtime::new();
+/// js.define_class::<Counter>()?;
+/// assert_eq!(js.eval::<u32>("const c = new Counter(1); c.countUp(); c.value")?, 2);
+/// # Ok::<(), tierce::Error>(())
+/// ```
+#[cfg(feature = "macros")]
+pub use tierce_macros::class;
 use tierce_vm as vm;
+
+#[cfg(feature = "serde")]
+pub use crate::serde::Serde;

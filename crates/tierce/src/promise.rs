@@ -70,7 +70,7 @@ impl Function {
 }
 
 impl Context {
-    fn without_yielding<T>(&mut self, body: impl FnOnce(&mut Context) -> Result<T>) -> Result<T> {
+    pub(crate) fn without_yielding<T>(&mut self, body: impl FnOnce(&mut Context) -> Result<T>) -> Result<T> {
         self.run_host_code(|cx| Ok(body(cx))).map_err(|throw| crate::Error::from_throw(self, throw))?
     }
 

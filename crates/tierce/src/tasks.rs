@@ -180,7 +180,7 @@ impl Context {
     }
 
     fn refuse_nested_wait(&mut self) -> Result<()> {
-        self.forget_leaked_call();
+        self.check_stack();
         if self.vm().is_entered() {
             return Err(Error::new("A host function cannot wait for a promise; it can return one, or be async"));
         }

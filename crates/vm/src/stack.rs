@@ -98,6 +98,12 @@ impl Vm {
         (self.top, self.stack_end) = (std::ptr::null_mut(), std::ptr::null_mut());
     }
 
+    /// Whether the caller is on the native stack that [`Vm::enter`] was called on.
+    #[inline]
+    pub fn is_on_its_stack(&self) -> bool {
+        (self.stack.native_limit.saturating_sub(NATIVE_RESERVE)..self.stack.native_base).contains(&stack_pointer())
+    }
+
     /// Whether this is inside [`Vm::enter`].
     pub fn is_entered(&self) -> bool {
         !self.stack.base.is_null()

@@ -14,6 +14,7 @@ pub const MAX_BUFFER_LENGTH: u64 = 1 << 33;
 /// A buffer's bytes. They never move: a resizable buffer has its maximum from the start, as untouched pages.
 pub struct Backing {
     data: NonNull<u8>,
+    allocation: Layout,
     capacity: usize,
     length: AtomicUsize,
     resizable: bool,
@@ -25,17 +26,43 @@ unsafe impl Send for Backing {}
 unsafe impl Sync for Backing {}
 
 impl Backing {
-    fn layout(capacity: usize) -> Option<Layout> {
-        Layout::from_size_align(capacity.max(1), align_of::<u64>()).ok()
+    /// Zeros, in pages that are not touched yet.
+    fn zeroed(capacity: usize, length: usize, resizable: bool) -> Option<Backing> {
+        let allocation = Layout::from_size_align(capacity.max(1), align_of::<u64>()).ok()?;
+        // SAFETY: the layout is not empty.
+        let data = NonNull::new(unsafe { alloc_zeroed(allocation) })?;
+        Some(Backing { data, allocation, capacity, length: length.into(), resizable })
+    }
+
+    /// Takes over the vector's memory, unless that is not aligned for every element.
+    pub fn from_vec(mut bytes: Vec<u8>) -> Option<Backing> {
+        let length = bytes.len();
+        if length == 0 || !bytes.as_ptr().cast::<u64>().is_aligned() {
+            let copy = Backing::zeroed(length, length, false)?;
+            // SAFETY: both have that many bytes.
+            unsafe { copy.data.as_ptr().copy_from_nonoverlapping(bytes.as_ptr(), length) };
+            return Some(copy);
+        }
+        let (data, allocation) = (NonNull::new(bytes.as_mut_ptr())?, Layout::array::<u8>(bytes.capacity()).ok()?);
+        std::mem::forget(bytes);
+        Some(Backing { data, allocation, capacity: length, length: length.into(), resizable: false })
+    }
+}
+
+impl std::ops::Deref for Backing {
+    type Target = [u8];
+
+    /// Only for a backing that no buffer has.
+    fn deref(&self) -> &[u8] {
+        // SAFETY: that many bytes are there, and with no buffer nothing writes them.
+        unsafe { std::slice::from_raw_parts(self.data.as_ptr(), self.length.load(Ordering::SeqCst)) }
     }
 }
 
 impl Drop for Backing {
     fn drop(&mut self) {
-        if let Some(layout) = Backing::layout(self.capacity) {
-            // SAFETY: it was allocated with this layout.
-            unsafe { dealloc(self.data.as_ptr(), layout) };
-        }
+        // SAFETY: it was allocated with this layout.
+        unsafe { dealloc(self.data.as_ptr(), self.allocation) };
     }
 }
 
@@ -94,13 +121,12 @@ impl Buffer {
     ) -> Completion<Buffer> {
         let capacity = max_length.unwrap_or(length).max(length);
         let fits = capacity <= MAX_BUFFER_LENGTH && vm.can_reserve(length as usize);
-        let layout = usize::try_from(capacity).ok().filter(|_| fits).and_then(Backing::layout);
-        // SAFETY: the layout is not empty.
-        let Some(data) = layout.and_then(|layout| NonNull::new(unsafe { alloc_zeroed(layout) })) else {
+        let capacity = usize::try_from(capacity).ok().filter(|_| fits);
+        let Some(backing) =
+            capacity.and_then(|capacity| Backing::zeroed(capacity, length as usize, max_length.is_some()))
+        else {
             return Err(vm.range_error("Array buffer allocation failed"));
         };
-        let length = AtomicUsize::new(length as usize);
-        let backing = Backing { data, capacity: capacity as usize, length, resizable: max_length.is_some() };
         Ok(Buffer::with_backing(vm, prototype, Arc::new(backing), shared))
     }
 
