@@ -8,6 +8,7 @@ mod bigint;
 mod binary;
 mod boolean;
 mod checks;
+mod collections;
 mod control;
 mod date;
 mod error;
@@ -37,7 +38,6 @@ const SPECIES: Member = Member::getter("[Symbol.species]", |_, call| Ok(call.thi
 
 fn describe(standard: Standard) -> &'static Builtin {
     use Standard::*;
-    static EMPTY: Builtin = Builtin::object(&[]);
     match standard {
         Global => &global::GLOBAL,
         Eval => &global::EVAL,
@@ -126,7 +126,27 @@ fn describe(standard: Standard) -> &'static Builtin {
         | BigUint64Array
         | BigUint64ArrayPrototype => binary::typed_array::describe(standard),
 
+        Atomics => &binary::atomics::ATOMICS,
+
+        Map => &collections::map::CONSTRUCTOR,
+        MapPrototype => &collections::map::PROTOTYPE,
+        MapIteratorPrototype => &collections::map::ITERATOR_PROTOTYPE,
+        Set => &collections::set::CONSTRUCTOR,
+        SetPrototype => &collections::set::PROTOTYPE,
+        SetIteratorPrototype => &collections::set::ITERATOR_PROTOTYPE,
+        WeakMap => &collections::weak::MAP_CONSTRUCTOR,
+        WeakMapPrototype => &collections::weak::MAP_PROTOTYPE,
+        WeakSet => &collections::weak::SET_CONSTRUCTOR,
+        WeakSetPrototype => &collections::weak::SET_PROTOTYPE,
+        WeakRef => &collections::weak_ref::CONSTRUCTOR,
+        WeakRefPrototype => &collections::weak_ref::PROTOTYPE,
+        FinalizationRegistry => &collections::weak_ref::REGISTRY_CONSTRUCTOR,
+        FinalizationRegistryPrototype => &collections::weak_ref::REGISTRY_PROTOTYPE,
+
+        Iterator => &iterator::CONSTRUCTOR,
         IteratorPrototype => &iterator::PROTOTYPE,
+        IteratorHelperPrototype => &iterator::helper::PROTOTYPE,
+        WrapForValidIteratorPrototype => &iterator::WRAPPER_PROTOTYPE,
         AsyncIteratorPrototype => &control::generators::ASYNC_ITERATOR_PROTOTYPE,
         AsyncFromSyncIteratorPrototype => &tierce_vm::language::ASYNC_FROM_SYNC_ITERATOR_PROTOTYPE,
         GeneratorFunction => &control::generators::GENERATOR_FUNCTION,
@@ -143,6 +163,5 @@ fn describe(standard: Standard) -> &'static Builtin {
         DisposableStackPrototype => &control::disposable_stack::PROTOTYPE,
         AsyncDisposableStack => &control::disposable_stack::ASYNC_CONSTRUCTOR,
         AsyncDisposableStackPrototype => &control::disposable_stack::ASYNC_PROTOTYPE,
-        _ => &EMPTY,
     }
 }

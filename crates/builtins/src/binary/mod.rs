@@ -1,11 +1,13 @@
 //! Binary data: buffers, and the views on them.
 
+pub mod atomics;
 pub mod buffer;
 pub mod data_view;
 mod encodings;
 pub mod typed_array;
 mod typed_callbacks;
 pub mod typed_methods;
+pub mod waiting;
 
 use tierce_vm::{Call, Completion, Throw, TypedArray, TypedKind, Value, Vm};
 

@@ -24,7 +24,13 @@ impl Vm {
         let read = |address| unsafe { (address as *const usize).read_volatile() };
         let words = native.step_by(size_of::<usize>()).chain(values.step_by(size_of::<usize>())).map(read);
         let marker = self.heap.begin(scope, words);
-        let mut tracer = Tracer { marker, shapes: self.shapes, weak_cells: Vec::new(), validities: Vec::new() };
+        let mut tracer = Tracer {
+            marker,
+            shapes: self.shapes,
+            weak_cells: Vec::new(),
+            waiting: Default::default(),
+            validities: Vec::new(),
+        };
 
         self.trace_roots(&mut tracer);
         tracer.drain();
@@ -87,18 +93,12 @@ impl Vm {
 }
 
 fn trace_ephemerons(tracer: &mut Tracer) {
-    loop {
-        let mut index = 0;
-        let mut found = false;
-        while let Some(weak) = tracer.weak_cells.get(index) {
-            let (class, payload) = (weak.class, weak.payload);
-            // SAFETY: the entry was made from a cell of that class, which is marked.
-            unsafe { (class.trace_ephemerons)(payload, tracer) };
-            found |= tracer.drain();
-            index += 1;
-        }
-        if !found {
-            return;
-        }
+    let mut index = 0;
+    while let Some(weak) = tracer.weak_cells.get(index) {
+        let (class, payload) = (weak.class, weak.payload);
+        // SAFETY: the entry was made from a cell of that class, which is marked.
+        unsafe { (class.trace_ephemerons)(payload, tracer) };
+        tracer.drain_with_ephemerons();
+        index += 1;
     }
 }

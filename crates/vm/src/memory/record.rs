@@ -15,7 +15,7 @@ pub trait Payload: Trace + 'static {
     /// Whether the two methods for weak references below are to be called, in each collection that traces this.
     const WEAK: bool = false;
 
-    /// Traces what is alive only because a weakly held key is. Called until nothing new is found.
+    /// Reports what is alive only if a weakly held key is, through [`Tracer::visit_ephemeron`].
     fn trace_ephemerons(&self, _tracer: &mut Tracer) {}
 
     /// Forgets weakly held cells that are dead. Gives whether [`Payload::clean_up`] should run later, as a job.

@@ -46,6 +46,8 @@ pub struct Tracer {
     /// The runtime's shape table, which does not change while marking.
     pub(super) shapes: *const Option<Shape>,
     pub(super) weak_cells: Vec<WeakCell>,
+    /// The values that are alive if their key turns out to be, by the address of the key.
+    pub(super) waiting: hashbrown::HashMap<u64, Vec<Value>>,
     /// The validity cells that a full collection has reached.
     pub(crate) validities: Vec<Validity>,
 }
@@ -61,6 +63,15 @@ impl Tracer {
         if let Some(cell) = reference.cell() {
             // SAFETY: references come from live cells and roots.
             unsafe { self.marker.mark(cell) };
+        }
+    }
+
+    /// Visits `value` if and when `key`, an object or a symbol, is reached.
+    pub fn visit_ephemeron(&mut self, key: Value, value: Value) {
+        if self.is_alive(key) {
+            self.visit(value);
+        } else if !self.is_alive(value) {
+            self.waiting.entry(key.bits()).or_default().push(value);
         }
     }
 
@@ -102,14 +113,19 @@ impl Tracer {
         }
     }
 
-    /// Traces until no marked cell is left untraced. Gives whether there was any.
-    pub(super) fn drain(&mut self) -> bool {
-        let mut any = false;
+    /// Traces until no marked cell is left untraced.
+    pub(super) fn drain(&mut self) {
         while let Some(cell) = self.marker.pop() {
             self.trace_cell(cell);
-            any = true;
         }
-        any
+    }
+
+    /// As [`Tracer::drain`], and visits the values that wait for each cell. A chain of them then takes linear time.
+    pub(super) fn drain_with_ephemerons(&mut self) {
+        while let Some(cell) = self.marker.pop() {
+            self.trace_cell(cell);
+            self.waiting.remove(&(cell.as_ptr() as u64)).into_iter().flatten().for_each(|value| self.visit(value));
+        }
     }
 
     #[inline(always)]

@@ -275,10 +275,18 @@ impl Array {
             unsafe { self.data().add(old).write_bytes(0, length - old) };
         }
         self.length.set(length as u32);
-        if self.capacity.get() as usize > length * 4 + Storage::WIDE_CAPACITY && length < old {
-            self.reallocate(vm, 0, length * 2);
+        if length < old {
+            self.shrink(vm, length);
         }
         Ok(())
+    }
+
+    /// Cuts a dense array, and gives back storage that is now far too large.
+    pub fn shrink(self, vm: &mut Vm, length: usize) {
+        self.truncate(length);
+        if self.capacity.get() as usize > length * 4 + Storage::WIDE_CAPACITY {
+            self.reallocate(vm, 0, length * 2);
+        }
     }
 
     /// Sets the length of a new array, as `new Array(length)` does.

@@ -1,0 +1,93 @@
+//! Keyed collections, strong and weak.
+
+pub mod map;
+pub mod set;
+mod table;
+pub mod weak;
+pub mod weak_ref;
+
+use tierce_vm::{Call, Completion, Instance, Native, Payload, PropertyKey, Standard, Value, Vm, trace_fields};
+
+use crate::checks::require_new;
+use crate::iterator::{Yields, state_of};
+use crate::object::for_each_entry;
+use table::{Cursor, Table};
+
+/// What the constructors of the four collections differ in.
+struct Constructor<T: 'static> {
+    prototype: Standard,
+    /// The name of the method that adds, and the original one, which need not be called to know what it does.
+    adder: (PropertyKey, &'static Native),
+    takes_entries: bool,
+    add: fn(&mut Vm, Instance<T>, Value, Value) -> Completion<()>,
+}
+
+impl<T: Payload> Constructor<T> {
+    fn construct(&self, vm: &mut Vm, call: Call, payload: impl FnOnce(&mut Vm) -> T) -> Completion<Value> {
+        let new_target = require_new(vm, call)?;
+        let (prototype, payload) = (vm.prototype_from_constructor(new_target, self.prototype)?, payload(vm));
+        let collection = vm.new_instance(prototype, payload);
+        if call.arg(0).is_nullish() {
+            return Ok(collection.value());
+        }
+        let adder = collection.object().get(vm, self.adder.0)?.require_callable(vm)?;
+        let is_original =
+            adder.as_native().is_some_and(|adder| std::ptr::fn_addr_eq(adder.native.call, self.adder.1.call));
+        let add = |vm: &mut Vm, key, value| match is_original {
+            true => (self.add)(vm, collection, key, value),
+            false => vm.call(adder, collection.value(), &[key, value][..1 + usize::from(self.takes_entries)]).map(drop),
+        };
+        if self.takes_entries {
+            for_each_entry(vm, call.arg(0), add)
+        } else {
+            vm.iterate(call.arg(0), |vm, key| add(vm, key, key))
+        }?;
+        Ok(collection.value())
+    }
+}
+
+/// A `Map` if `WIDTH` is 2, and a `Set` if it is 1.
+type Collection<const WIDTH: usize> = Instance<Table<WIDTH>>;
+
+/// <https://tc39.es/ecma262/#sec-map.prototype.foreach>
+fn for_each<const WIDTH: usize>(vm: &mut Vm, call: Call, collection: Collection<WIDTH>) -> Completion<Value> {
+    let (callback, mut cursor) = (call.arg(0).require_callable(vm)?, Cursor::default());
+    while let Some((key, value)) = collection.next(&mut cursor) {
+        vm.call(callback, call.arg(1), &[value, key, collection.value()])?;
+        vm.poll()?;
+    }
+    Ok(Value::UNDEFINED)
+}
+
+struct CollectionIterator<const WIDTH: usize> {
+    /// `None` once the end is reached.
+    collection: std::cell::Cell<Option<Collection<WIDTH>>>,
+    cursor: std::cell::Cell<Cursor>,
+    yields: Yields,
+}
+trace_fields!(CollectionIterator<1>: collection);
+trace_fields!(CollectionIterator<2>: collection);
+impl Payload for CollectionIterator<1> {}
+impl Payload for CollectionIterator<2> {}
+
+fn iterate<const WIDTH: usize>(vm: &mut Vm, collection: Collection<WIDTH>, prototype: Standard, yields: Yields) -> Value
+where
+    CollectionIterator<WIDTH>: Payload,
+{
+    let iterator = CollectionIterator { collection: Some(collection).into(), cursor: Default::default(), yields };
+    vm.new_standard_instance(prototype, iterator).value()
+}
+
+fn step<const WIDTH: usize>(vm: &mut Vm, this: Value) -> Completion<Option<Value>>
+where
+    CollectionIterator<WIDTH>: Payload,
+{
+    let iterator = state_of::<CollectionIterator<WIDTH>>(vm, this)?;
+    let mut cursor = iterator.cursor.get();
+    let Some((key, value)) = iterator.collection.get().and_then(|collection| collection.next(&mut cursor)) else {
+        iterator.collection.set(None);
+        return Ok(None);
+    };
+    iterator.cursor.set(cursor);
+    Ok(Some(iterator.yields.pick(vm, key, value)))
+}
