@@ -100,6 +100,8 @@ pub struct Bytecode {
     pub positions: Box<[Position]>,
     /// How many properties the function assigns to `this`, to size the objects that it constructs.
     pub this_property_count: u16,
+    /// What the compilers have made of it that all runtimes can share.
+    pub compiled: std::sync::OnceLock<Box<dyn std::any::Any + Send + Sync>>,
 }
 
 pub const MAX_LITERAL_KEYS: usize = 64;

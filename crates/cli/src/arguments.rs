@@ -68,6 +68,7 @@ enum DumpName {
     Bytecode,
     Ir,
     Asm,
+    Tiers,
 }
 
 impl Arguments {
@@ -95,6 +96,7 @@ impl Arguments {
             builder = builder.dump(match dump {
                 DumpName::Bytecode => Dump::Bytecode,
                 DumpName::Ir => Dump::Ir,
+                DumpName::Tiers => Dump::Tiers,
                 DumpName::Asm => Dump::MachineCode,
             });
         }

@@ -35,13 +35,13 @@ helpers! {
     Allocate,
     /// `(vm, owner, slot or null)`: the slow half of the write barrier. Leaf.
     Remember,
-    /// `(vm, object, slots in use)`: replaces full overflow storage by the next size, with the barrier. Leaf.
+    /// `(vm, object, overflow slots in use)`: replaces full overflow storage by the next size, with the barrier. Leaf.
     GrowOverflow,
     /// `(vm, array) -> bool`: makes room for one more element, or gives false if that needs the general path. Leaf.
     GrowElements,
     /// `(vm, object, key) -> value`: any load, through the megamorphic table.
     GetAny,
-    /// `(vm, object, key, value, strict) -> value`: any store, through the megamorphic table.
+    /// `(vm, object, key, value, flags) -> value`: any assignment, through the megamorphic table.
     SetAny,
     /// `(vm, lhs, rhs, Arithmetic) -> value`: an operator on any values.
     Arithmetic,
@@ -66,18 +66,24 @@ helpers! {
     /// `(vm) -> double`: `Math.random`. Leaf.
     Random,
 
-    /// `(vm, call site, callee)`: records a callee other than the site's target. Leaf.
+    /// `(vm, feedback, site, callee)`: records a callee other than the site's target. Leaf.
     RecordCallee,
     /// `(vm, frame)`: the function's budget ran out on entry. Leaf.
     HotFunction,
     /// `(vm, frame, pc) -> address or 0`: the budget ran out at this `Loop`, or its memo is set. Gives optimized code to
     /// jump to, if there is some for the loop. Leaf.
     HotLoop,
-    /// `(vm, frame, registers, exit) -> address`: leaves optimized code, and gives the place to jump to once its native
-    /// frame is gone. Needs no link.
+    /// `(vm, frame, registers, exit) -> address`: leaves the optimized code whose number is in the frame's feedback slot,
+    /// and gives the place in baseline code to go on at once its native frame is gone. Needs no link.
     Exit,
     /// `(vm, frame, count, strict) -> object`: makes `arguments` from the callee and arguments in `frame`. Leaf.
     NewArguments,
+}
+
+impl Helper {
+    /// The flags of [`Helper::SetAny`]: the code is strict, and the key is not a name in the source.
+    pub const SET_STRICT: u8 = 1;
+    pub const SET_COMPUTED: u8 = 2;
 }
 
 /// Gives each helper's address. They are the same for all runtimes of a process.

@@ -57,8 +57,8 @@ pub struct RealmSnapshot {
     pub global_this: u64,
     /// The validity cell for "arrays of `array_shape` inherit no elements", if it holds.
     pub no_inherited_elements: Option<u64>,
-    /// The validity cell for "arrays of `array_shape` iterate in the standard way", if it holds.
-    pub standard_iteration: Option<u64>,
+    /// The validity cells for "arrays of `array_shape` iterate in the standard way", if they hold.
+    pub standard_iteration: Option<[u64; 2]>,
     /// The results of `typeof`, in the order of [`tierce_bytecode::TypeName`].
     pub type_names: [u64; 8],
     pub length_name: u64,
@@ -69,7 +69,7 @@ pub struct RealmSnapshot {
 pub struct FunctionSnapshot {
     pub bytecode: Arc<Bytecode>,
     pub liveness: Arc<Liveness>,
-    /// The address of the feedback cell, and a copy of it.
+    /// The address of the feedback cell, and a copy of the words after its head.
     pub feedback: u64,
     pub words: Box<[u64]>,
     pub cases: FxHashMap<Site, Box<[CaseSnapshot]>>,
@@ -141,6 +141,10 @@ pub enum Assumption {
 impl Snapshot {
     /// Functions with more words of bytecode than this are never inlined.
     pub const MAX_INLINED_WORDS: u32 = 1200;
+    /// A function of at most this many words is no longer than the code to call it.
+    pub const TINY_WORDS: u32 = 70;
+    /// A call that runs less often than this, as a share of the busiest, inlines only tiny functions.
+    pub const MIN_FREQUENCY: f32 = 0.03;
     pub const MAX_INLINING_DEPTH: usize = 7;
 
     pub fn contents(&self, cell: u64) -> &Contents {

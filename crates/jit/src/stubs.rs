@@ -114,8 +114,8 @@ impl Stubs {
         }
     }
 
-    /// An entry or case stub that only returns 0: a throw to the caller, or a miss that the general path then serves.
-    pub fn failure(&self) -> usize {
+    /// A case stub that always misses, which leaves the case to the general path.
+    fn failure(&self) -> usize {
         self.code.address() + self.failing as usize
     }
 

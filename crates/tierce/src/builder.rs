@@ -34,6 +34,8 @@ pub enum Dump {
     Ir,
     /// Generated code, which is disassembled if the feature `disassemble` is on.
     MachineCode,
+    /// A line for each function that is optimized, and for each time such code is thrown away.
+    Tiers,
 }
 
 /// The settings of a new [`Runtime`].
@@ -100,6 +102,7 @@ impl Builder {
         match dump {
             Dump::Bytecode => self.options.tiers.dump_bytecode = true,
             Dump::Ir => self.options.tiers.dump_ir = true,
+            Dump::Tiers => self.options.tiers.dump_tiers = true,
             Dump::MachineCode => self.options.tiers.dump_machine_code = true,
         }
         self

@@ -125,16 +125,20 @@ impl Vm {
         self.range_error("Maximum call stack size exceeded")
     }
 
-    /// The running functions, innermost first.
-    pub fn frames(&self) -> impl Iterator<Item = Activation> + '_ {
+    /// The frames on the value stack, innermost first.
+    pub(crate) fn physical_frames(&self) -> impl Iterator<Item = (Frame, Caller)> + '_ {
         let mut link_address = self.top;
-        let physical = std::iter::from_fn(move || {
+        std::iter::from_fn(move || {
             // SAFETY: `top` and the start of each frame hold a link, and links lead down to the bottom of the stack.
             let link = Link(unsafe { link_address.as_ref() }?.bits());
             link_address = link_address.wrapping_sub(link.distance());
             (link != Link::BOTTOM).then_some((Frame(link_address), link.caller()))
-        });
-        physical.flat_map(|(frame, caller)| {
+        })
+    }
+
+    /// The running functions, innermost first.
+    pub fn frames(&self) -> impl Iterator<Item = Activation> + '_ {
+        self.physical_frames().flat_map(|(frame, caller)| {
             let (own, inlined) = match caller {
                 Caller::Bytecode { pc } => {
                     (Some(Activation::Script(CodePosition { code: frame.callee().code, pc })), None)

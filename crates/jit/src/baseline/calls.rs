@@ -78,7 +78,7 @@ impl Compiler<'_> {
     }
 
     fn call_window(&mut self, dst: Register, window: Window, site: Site, new_target: Src) {
-        let site = feedback(site.0);
+        let (site_offset, site) = (site.0, feedback(site.0));
         let target = site.plus(offset::CALL_TARGET);
         let recorded = self.asm.label();
         let not_callable = self.defer(|compiler| {
@@ -89,8 +89,10 @@ impl Compiler<'_> {
         let other_callee = self.defer(move |compiler| {
             compiler.asm.branch(B64, Cond::Eq, target, value::TRUE, recorded);
             compiler.asm.branch(B64, Cond::Eq, A, target, recorded);
-            compiler.asm.lea(A, site);
-            compiler.asm.call_c(compiler.stubs.helper(Helper::RecordCallee), &[VM.into(), A.into(), B.into()]);
+            compiler.asm.call_c(
+                compiler.stubs.helper(Helper::RecordCallee),
+                &[VM.into(), FEEDBACK.into(), site_offset.into(), B.into()],
+            );
             compiler.get(B, window.callee());
             compiler.asm.mov(B64, A, field(B, offset::FUNCTION_CODE));
             compiler.asm.jump(recorded);

@@ -79,7 +79,7 @@ fn slot(register: Register) -> Mem {
 }
 
 fn feedback(offset: u32) -> Mem {
-    Mem::new(FEEDBACK, offset as i32)
+    Mem::new(FEEDBACK, offset::FIRST_FEEDBACK_WORD + offset as i32)
 }
 
 /// The instruction being compiled.

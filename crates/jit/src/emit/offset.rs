@@ -35,7 +35,6 @@ offsets! {
     BINDING_VALUE = Binding.value,
     STRING_LENGTH = String.length,
     STRING_CHARS = String.chars,
-    STRING_OWNER = String.owner,
     PROTOTYPE = Shape.prototype,
     SHAPE_ID = Shape.id,
     INLINE_CAPACITY = Shape.inline_capacity,
@@ -67,6 +66,7 @@ offsets! {
     ENTRY_VALIDITY = MegamorphicEntry.validity,
 }
 
+pub const FIRST_FEEDBACK_WORD: i32 = size_of::<Feedback>() as i32;
 pub const FIRST_ELEMENT: i32 = size_of::<Storage>() as i32;
 
 pub const fn environment_slot(slot: u32) -> i32 {

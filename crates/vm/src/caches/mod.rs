@@ -15,7 +15,7 @@ pub(crate) use load::{create_this, get, has, instance_of};
 pub(crate) use megamorphic::Megamorphic;
 pub(crate) use site::Site;
 pub(crate) use store::{Store, set};
-use tierce_feedback::{Action, KeyGuard, Program, ReceiverGuard};
+use tierce_feedback::{Action, CaseSnapshot, KeyGuard, Program, ReceiverGuard};
 use tierce_heap::CellHeader;
 use tierce_layout::ShapeId;
 use tierce_layout::cells::Slot;
@@ -49,6 +49,17 @@ impl Trace for CaseCell {
     }
 }
 
+impl Case {
+    pub fn snapshot(self) -> CaseSnapshot {
+        self.plan().snapshot()
+    }
+}
+
+/// The case that a site would get for loading `name` from `object`.
+pub(crate) fn snapshot_of_load(vm: &mut Vm, object: Object, name: PropertyKey) -> Option<CaseSnapshot> {
+    load::plan_named(vm, object.value(), name).map(Plan::snapshot)
+}
+
 /// A case before it is a cell.
 #[derive(Clone, Copy, PartialEq)]
 struct Plan {
@@ -76,6 +87,12 @@ impl Plan {
     fn for_shape_of(vm: &Vm, object: Object, action: Action) -> Option<Plan> {
         let shape = object.shape(vm);
         shape.observe().then(|| Plan { shape: shape.id(), ..Plan::new(ReceiverGuard::Shape, action) })
+    }
+
+    fn snapshot(self) -> CaseSnapshot {
+        let Plan { program, shape, slot, validity, constant, key } = self;
+        let validity = validity.map_or(0, |validity| validity.value().bits());
+        CaseSnapshot { program, shape, slot, validity, constant: constant.bits(), key: key.bits() }
     }
 
     fn at(self, slot: Slot) -> Plan {

@@ -49,7 +49,7 @@ impl Feedback {
     }
 
     #[inline(never)]
-    fn record_other_callee(self, vm: &mut Vm, site: tierce_bytecode::Site, callee: Value) {
+    pub(crate) fn record_other_callee(self, vm: &mut Vm, site: tierce_bytecode::Site, callee: Value) {
         let memo = tierce_bytecode::Memo(site.0 + std::mem::offset_of!(CallSite, target) as u32);
         let (known, code_of) = (self.memo(memo), |value: Value| value.as_closure().map(|closure| closure.code.value()));
         let target = match code_of(callee) {
@@ -151,7 +151,7 @@ impl Site {
 }
 
 impl Case {
-    fn plan(self) -> Plan {
+    pub(super) fn plan(self) -> Plan {
         let CaseCell { program, shape, slot, validity, constant, key, .. } = *self;
         Plan { program, shape, slot, validity, constant, key }
     }

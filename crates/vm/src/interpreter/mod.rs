@@ -9,4 +9,4 @@ mod step;
 
 pub(crate) use dispatch::{Start, run};
 pub(crate) use prologue::{call, collect_arguments, entry};
-pub(crate) use step::{Flow, step};
+pub(crate) use step::{Flow, step, type_name_text};

@@ -287,7 +287,7 @@ pub(super) fn switch_target(feedback: Feedback, op: op::Switch, case: i32) -> Op
     table.targets.get(usize::try_from(i64::from(case) - i64::from(table.first_case)).ok()?).copied()
 }
 
-fn type_name_text(name: TypeName) -> Value {
+pub(crate) fn type_name_text(name: TypeName) -> Value {
     let text = match name {
         TypeName::Undefined => names::undefined,
         TypeName::Object => names::object,

@@ -152,6 +152,7 @@ impl Buffer {
         vm.remove_external_bytes(self.byte_length());
         let backing = self.backing.take();
         vm.views.refresh(self);
+        crate::tiers::note_buffer_changed(vm);
         backing
     }
 
@@ -170,6 +171,7 @@ impl Buffer {
         }
         BufferData::with_backing(&self, |backing| backing.length.store(length, Ordering::SeqCst));
         vm.views.refresh(self);
+        crate::tiers::note_buffer_changed(vm);
         Ok(())
     }
 }

@@ -39,7 +39,7 @@ impl Validity {
         self.header.set_flag(NOTHING_ENUMERABLE);
     }
 
-    fn new(vm: &mut Vm, parent: Option<Validity>) -> Validity {
+    pub(crate) fn new(vm: &mut Vm, parent: Option<Validity>) -> Validity {
         let validity = vm.allocate(Header::new(CellKind::Validity).with_flags(HOLDS), 0, |header| ValidityCell {
             header,
             parent,
@@ -52,7 +52,7 @@ impl Validity {
         validity
     }
 
-    fn invalidate(self, vm: &mut Vm) {
+    pub(crate) fn invalidate(self, vm: &mut Vm) {
         let mut pending = vec![self];
         while let Some(validity) = pending.pop() {
             validity.header.clear_flag(HOLDS);

@@ -1,14 +1,37 @@
 //! Choosing a function's tier, and moving between tiers.
+//!
+//! Calls and loop iterations use up a function's budget. When it runs out, `policy` says what to compile. Baseline code
+//! is made on the spot. Optimized code goes through `jobs`: a `snapshot` here, the compiler on a worker, and then the
+//! install, at a poll. `optimized` keeps that code until an assumption ends or `exit` is taken too often.
 
-use tierce_bytecode::{Bytecode, FunctionTemplate};
+mod exit;
+mod function;
+mod helpers;
+mod inspect;
+mod jobs;
+mod optimized;
+mod policy;
+mod snapshot;
+
+use std::sync::OnceLock;
+
+pub(crate) use function::CodeState;
+use function::EntryPoint;
+pub(crate) use inspect::dump_bytecode;
+pub(crate) use jobs::install_finished;
+pub(crate) use optimized::{inlined_frames, invalidate};
+pub(crate) use policy::first_budget;
+use tierce_bytecode::Opcode;
 use tierce_feedback::Program;
+use tierce_jit::Stubs;
 
+use crate::call::to_bits;
 use crate::interpreter::{self, Start};
 use crate::stack::Frame;
-use crate::{Closure, Code, CodePosition, Completion, Tracer, Value, Vm, trace_fields};
+use crate::{Closure, Code, Completion, Trace, Tracer, Validity, Value, Vm};
 
 /// What a call and a loop iteration take from a function's budget.
-pub(crate) const CALL_COST: i32 = 8;
+pub(crate) const CALL_COST: i32 = tierce_jit::baseline::CALL_COST;
 pub(crate) const LOOP_COST: i32 = 1;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,58 +53,112 @@ pub struct TierOptions {
     pub dump_bytecode: bool,
     pub dump_ir: bool,
     pub dump_machine_code: bool,
+    /// Reports each compile, exit and invalidation.
+    pub dump_tiers: bool,
     pub perf_map: bool,
 }
 
 #[derive(Default)]
-pub(crate) struct State {}
-
-#[derive(Default)]
-pub(crate) struct CodeState {}
-trace_fields!(CodeState);
-
-pub(crate) fn first_budget(_vm: &Vm, _bytecode: &Bytecode) -> i32 {
-    i32::MAX
+pub(crate) struct State {
+    jobs: jobs::Jobs,
+    codes: optimized::Codes,
+    /// Holds until a buffer is detached or resized. It is made when first needed, and never again.
+    buffers_stay: Option<Validity>,
 }
 
-pub(crate) fn dump_bytecode(vm: &Vm, template: &FunctionTemplate, bytecode: &Bytecode) {
-    if vm.options.tiers.dump_bytecode {
-        eprintln!("function {}\n{}", crate::Units::from(&template.name), bytecode.disassemble());
-    }
+/// `None` where no code can be generated.
+fn stubs() -> Option<&'static Stubs> {
+    static STUBS: OnceLock<Option<Stubs>> = OnceLock::new();
+    STUBS.get_or_init(|| tierce_asm::is_supported().then(|| Stubs::new(helpers::address).ok()).flatten()).as_ref()
 }
 
 /// The interpreter is about to enter `function`, whose budget has run out. This must not collect.
-pub(crate) fn on_budget(_vm: &mut Vm, function: Closure) {
-    function.code.feedback.get().inspect(|feedback| feedback.budget.set(i32::MAX));
+pub(crate) fn on_budget(vm: &mut Vm, function: Closure) {
+    match function.code.compiled() {
+        None => drop(function::compile_baseline(vm, function)),
+        Some(_) => jobs::request(vm, function, EntryPoint::Call, None),
+    }
 }
 
 /// The budget ran out at the `Loop` at `pc` of a published frame. Gives the function's result if another tier ran it.
-pub(crate) fn on_loop(_vm: &mut Vm, frame: Frame, _pc: u32) -> Option<Completion<Value>> {
-    frame.feedback().budget.set(i32::MAX);
-    None
+pub(crate) fn on_loop(vm: &mut Vm, frame: Frame, pc: u32) -> Option<Completion<Value>> {
+    let function = frame.callee();
+    function.code.compiled().or_else(|| function::compile_baseline(vm, function))?;
+    run_baseline(vm, frame, pc)
+}
+
+/// Goes on at `pc` of a whole frame, if its function has baseline code.
+fn run_baseline(vm: &mut Vm, frame: Frame, pc: u32) -> Option<Completion<Value>> {
+    let address = frame.callee().code.compiled()?.baseline().address_of(pc);
+    // SAFETY: this entry takes the address in place of a count, and baseline code shares the interpreter's frame.
+    Some(unsafe { vm.enter_code(stubs()?.resume_entry(), frame, address, Value::UNDEFINED) })
 }
 
 /// Runs a coroutine's frame, which is whole again, from after the `Suspend` at `pc`.
 pub(crate) fn on_resume(vm: &mut Vm, frame: Frame, pc: u32) -> Completion<Value> {
-    interpreter::run(vm, frame, frame, Start::At(pc + tierce_bytecode::Opcode::Suspend.length()))
+    let (function, budget, entry) = (frame.callee(), &frame.feedback().budget, EntryPoint::Resume(pc));
+    if let Some(address) = optimized::entry_into(vm, frame, entry) {
+        // SAFETY: the code was compiled to start from such a frame, and both stacks have room for it.
+        return unsafe { vm.enter_code(address, frame, 0, Value::UNDEFINED) };
+    }
+    budget.set(budget.get() - CALL_COST);
+    if budget.get() < 0 {
+        match function.code.compiled() {
+            None => drop(function::compile_baseline(vm, function)),
+            Some(_) => jobs::request(vm, function, entry, Some(frame)),
+        }
+    }
+    let next = pc + Opcode::Suspend.length();
+    run_baseline(vm, frame, next).unwrap_or_else(|| interpreter::run(vm, frame, frame, Start::At(next)))
 }
+
+/// Baseline code has reached the `Loop` at `pc`, and either its budget has run out or the loop has optimized code.
+///
+/// A hot loop may belong to a function that is called again and again, which is better compiled from its start. So the
+/// first time only sets a trap on the function's entry, and the loop gets code of its own if no call springs it.
+fn on_hot_loop(vm: &mut Vm, frame: Frame, pc: u32) -> Option<usize> {
+    let (function, budget, entry) = (frame.callee(), &frame.feedback().budget, EntryPoint::Loop(pc));
+    let compiled = function.code.compiled()?;
+    if budget.get() < 0 && compiled.code_for(entry).is_none() {
+        if function.code.entry.get() == compiled.baseline().code().address() {
+            function.code.entry.set(trapped_entry());
+            budget.set(policy::loop_patience(&vm.options.tiers, frame.feedback().bytecode()));
+        } else {
+            jobs::request(vm, function, entry, Some(frame));
+        }
+    }
+    optimized::entry_into(vm, frame, entry)
+}
+
+extern "C" fn on_trapped_call(vm: &mut Vm, frame: Frame, count: u32, new_target: Value) -> u64 {
+    let function = frame.callee();
+    function.code.compiled().inspect(|compiled| function.code.entry.set(compiled.baseline().code().address()));
+    vm.top = frame.0;
+    jobs::request(vm, function, EntryPoint::Call, None);
+    to_bits(vm.invoke(frame, count as usize, new_target))
+}
+
+tierce_asm::script_entry!(fn trapped_entry = on_trapped_call);
 
 /// The machine code of a new case of `code`, or 0 if that function needs none yet.
-pub(crate) fn case_stub(_vm: &mut Vm, _code: Code, _program: Program) -> usize {
-    0
+pub(crate) fn case_stub(_vm: &mut Vm, code: Code, program: Program) -> usize {
+    code.compiled().and_then(|_| stubs()).map_or(0, |stubs| stubs.case(program))
 }
 
-/// What was assumed about `cell`, which was watched, is no longer true. This must not collect.
-pub(crate) fn invalidate(_vm: &mut Vm, _cell: Value) {}
-
-pub(crate) fn install_finished(_vm: &mut Vm) {}
-
-/// The functions at a site of optimized code, innermost first.
-pub(crate) fn inlined_frames(_vm: &Vm, _code: u32, _site: u32) -> impl Iterator<Item = CodePosition> {
-    std::iter::empty()
+/// The elements of some typed arrays have moved or shrunk.
+pub(crate) fn note_buffer_changed(vm: &mut Vm) {
+    if let Some(validity) = vm.tiers.buffers_stay.filter(|validity| validity.holds()) {
+        validity.invalidate(vm);
+    }
 }
 
-pub(crate) fn trace_roots(_vm: &Vm, _tracer: &mut Tracer) {}
+pub(crate) fn trace_roots(vm: &Vm, tracer: &mut Tracer) {
+    vm.tiers.buffers_stay.trace(tracer);
+    vm.tiers.jobs.trace(tracer);
+    optimized::trace_running(vm, tracer);
+}
 
 /// Marking is done, and unmarked cells are about to go.
-pub(crate) fn sweep(_vm: &mut Vm, _tracer: &Tracer) {}
+pub(crate) fn sweep(vm: &mut Vm, tracer: &Tracer) {
+    vm.tiers.codes.sweep(tracer);
+}

@@ -12,13 +12,9 @@ use super::frame::{Frame, Outline};
 use crate::optimize::ir::*;
 use crate::optimize::writer::Label;
 
-/// A function of at most this many words is no longer than the code to call it.
-const TINY_WORDS: u32 = 70;
 /// The words that one compile may inline, and how far tiny functions may go beyond that.
 const INLINING_BUDGET: u32 = 3600;
 const TINY_BUDGET: u32 = 9000;
-/// A call that runs less often than this, as a share of the busiest, inlines only tiny functions.
-const MIN_FREQUENCY: f32 = 0.03;
 /// The most callees that one call tells apart.
 const MAX_TARGETS: usize = 4;
 
@@ -181,16 +177,18 @@ impl<'a> Builder<'a> {
         let function = self.snapshot.functions.get(&code)?;
         let words = function.bytecode.instructions.end();
         let budget = match words {
-            ..=TINY_WORDS => TINY_BUDGET,
+            ..=Snapshot::TINY_WORDS => TINY_BUDGET,
             // The rarer the call, the more of the budget it must leave to others.
-            ..=Snapshot::MAX_INLINED_WORDS if call.frequency >= MIN_FREQUENCY => {
+            ..=Snapshot::MAX_INLINED_WORDS if call.frequency >= Snapshot::MIN_FREQUENCY => {
                 (INLINING_BUDGET as f32 * (0.4 + 2.0 * call.frequency).min(1.0)) as u32
             }
             _ => 0,
         };
         let copies = self.callers.iter().chain([&self.frame]).filter(|frame| frame.code == code).count();
         let fits = self.inlined_words + words <= budget && self.callers.len() < Snapshot::MAX_INLINING_DEPTH;
-        let may_recur = copies == 0 || copies == 1 && words <= 4 * TINY_WORDS || words <= TINY_WORDS && copies < 3;
+        let may_recur = copies == 0
+            || copies == 1 && words <= 4 * Snapshot::TINY_WORDS
+            || words <= Snapshot::TINY_WORDS && copies < 3;
         let fits = fits && call.arguments.len() <= super::literals::MAX_INLINE_ELEMENTS;
         (fits && may_recur && function.bytecode.resume_points.is_empty()).then_some(function)
     }

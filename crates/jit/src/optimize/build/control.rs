@@ -229,7 +229,7 @@ impl Builder<'_> {
         let is_array = self.frame.function.seen(op.hint) == Seen::NOTHING && !self.is_cautious();
         let Some(validity) = self.snapshot.realm.standard_iteration.filter(|_| is_array) else { return false };
         let array = self.get(op.src);
-        self.assume(Assumption::Holds(validity));
+        validity.into_iter().for_each(|cell| self.assume(Assumption::Holds(cell)));
         self.require_shapes(array, Shapes::of([self.snapshot.realm.array_shape]));
         let zero = self.writer.int(0);
         self.set(op.iterator, array);

@@ -154,8 +154,11 @@ impl Builder<'_> {
             }
             General::GetNamed | General::GetKeyed => self.call_helper(Helper::GetAny, &[receiver, key], Type::VALUE),
             General::Set => {
-                let strict = self.raw(self.frame.function.bytecode.strict.into());
-                self.call_helper(Helper::SetAny, &[receiver, key, value, strict], Type::VALUE);
+                let is_computed = matches!(self.frame.instruction, Instruction::SetElement(_));
+                let flags = (u8::from(self.frame.function.bytecode.strict) * Helper::SET_STRICT)
+                    | (u8::from(is_computed) * Helper::SET_COMPUTED);
+                let flags = self.raw(flags.into());
+                self.call_helper(Helper::SetAny, &[receiver, key, value, flags], Type::VALUE);
                 receiver
             }
             General::Step => self.step_for(access.dst),
@@ -304,7 +307,7 @@ impl Builder<'_> {
     }
 
     fn add_slot(&mut self, case: &CaseSnapshot, access: Access, name: u64) {
-        let (to, inline_capacity, _) = self.shape(case.constant);
+        let (to, ..) = self.shape(case.constant);
         if case.program.action == Action::GrowAndAddSlot {
             match (case.slot.offset() - size_of::<Storage>() as u32) / 8 {
                 0 => {
@@ -312,7 +315,7 @@ impl Builder<'_> {
                     let storage = self.allocate(Header::new(CellKind::Storage), size, &[]);
                     self.writer.store(access.receiver, Field::OVERFLOW, storage);
                 }
-                used => drop(self.writer.emit(Op::GrowOverflow(inline_capacity + used), &[access.receiver])),
+                used => drop(self.writer.emit(Op::GrowOverflow(used), &[access.receiver])),
             }
         }
         self.store_slot_of(access, case.slot, name, true);

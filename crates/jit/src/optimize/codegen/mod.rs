@@ -337,9 +337,12 @@ impl<'a> Generator<'a> {
             emit(&mut self.asm);
         }
         self.asm.bind(self.exit);
+        self.asm.store(B64, frame_slot(tierce_layout::frame::FEEDBACK as u32), self.snapshot.code_number);
         self.asm.call(self.stubs.exit());
+        self.asm.branch(B64, Cond::Eq, RESULT, 0, self.unwind);
+        self.asm.mov(B64, tierce_asm::regs::ARGUMENT_COUNT, RESULT);
         self.asm.leave_frame(self.spill_size);
-        self.asm.jump_to(RESULT);
+        self.asm.jump_to(self.stubs.resume_entry());
         self.asm.bind(self.unwind);
         self.asm.mov(B32, RESULT, 0);
         self.asm.leave_frame(self.spill_size);

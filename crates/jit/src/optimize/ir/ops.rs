@@ -233,7 +233,7 @@ pub enum Op {
     Admit,
     /// `(array, index)`: grows the elements if the index, which is at most the length, is past them. Exits if it cannot.
     Reserve,
-    /// Replaces the full overflow storage of an object that has this many slots.
+    /// Replaces the full overflow storage of an object that has this many slots there.
     GrowOverflow(u32),
     /// `(callee, arguments…)`: an `arguments` object, made with the help of the slots from `base` on.
     Arguments {

@@ -1,0 +1,69 @@
+//! When a function is compiled, and how boldly. Nothing here has an effect.
+
+use tierce_bytecode::Bytecode;
+use tierce_feedback::Caution;
+
+use super::{CALL_COST, Tier, TierOptions};
+use crate::Vm;
+
+/// A budget that is as good as never used up.
+pub const NEVER: i32 = i32::MAX;
+/// Functions with more words of bytecode stay in baseline code.
+const MAX_OPTIMIZED_WORDS: u32 = 600_000;
+
+/// Why a function is not optimized.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Refusal {
+    OptimizerOff,
+    TooLarge,
+    /// Even code that guesses nothing keeps being invalidated.
+    Unstable,
+}
+
+/// What has become of a function's optimized code so far.
+#[derive(Clone, Copy, Default)]
+pub struct History {
+    pub discards: u32,
+    pub was_too_large: bool,
+}
+
+fn words(bytecode: &Bytecode) -> i32 {
+    bytecode.instructions.end().min(MAX_OPTIMIZED_WORDS) as i32
+}
+
+/// The budget after which a function gets baseline code.
+pub(crate) fn first_budget(vm: &Vm, bytecode: &Bytecode) -> i32 {
+    match &vm.options.tiers {
+        TierOptions { max_tier: Tier::Interpreter, .. } => NEVER,
+        TierOptions { stress_jit: true, .. } => CALL_COST,
+        _ => 20 * CALL_COST + words(bytecode) / 64,
+    }
+}
+
+/// The budget after which the optimizer is asked. Each discard makes the function gather feedback for longer.
+pub fn optimizing_budget(options: &TierOptions, bytecode: &Bytecode, history: History) -> i32 {
+    let first = if options.stress_jit { 3 * CALL_COST } else { 400 * CALL_COST + words(bytecode) / 2 };
+    first + first / 2 * history.discards.min(32) as i32
+}
+
+/// How many more iterations a hot loop runs before it gets code of its own, in case its function is called again.
+pub fn loop_patience(options: &TierOptions, bytecode: &Bytecode) -> i32 {
+    if options.stress_jit { 2 } else { 1000 + words(bytecode) / 8 }
+}
+
+/// How many exits optimized code takes before it is compiled again. An exit costs far less than a compile.
+pub fn tolerated_exits(options: &TierOptions, code_size: usize) -> u32 {
+    if options.stress_jit { 1 } else { 4 + code_size as u32 / 512 }
+}
+
+/// Whether to optimize a function, and with how little speculation.
+pub fn decide(options: &TierOptions, bytecode: &Bytecode, history: History) -> Result<Caution, Refusal> {
+    match history.discards {
+        _ if options.max_tier < Tier::Optimized => Err(Refusal::OptimizerOff),
+        _ if history.was_too_large || bytecode.instructions.end() > MAX_OPTIMIZED_WORDS => Err(Refusal::TooLarge),
+        ..10 => Ok(Caution::None),
+        10..24 => Ok(Caution::CompileEverything),
+        24..48 => Ok(Caution::Generic),
+        _ => Err(Refusal::Unstable),
+    }
+}
