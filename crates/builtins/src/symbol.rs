@@ -1,9 +1,7 @@
 //! `Symbol`: <https://tc39.es/ecma262/#sec-symbol-objects>
 
-use std::collections::HashMap;
-
 use tierce_vm::{
-    Builtin, Call, Completion, Flags, JsString, Member, MemberValue, Native, Standard, Symbol, Trace, Tracer, Value,
+    Builtin, Call, Completion, Flags, IntoKey, JsString, Member, MemberValue, Native, Object, Standard, Symbol, Value,
     Vm, symbols,
 };
 
@@ -52,15 +50,8 @@ pub static PROTOTYPE: Builtin = Builtin::object(&[
     Member::method("[Symbol.toPrimitive]", 1, value_of).with_flags(Flags::CONFIGURABLE),
 ]);
 
-/// The symbols of `Symbol.for`, by the address of their description, which is an atom.
-#[derive(Default)]
-struct Registry(HashMap<usize, Symbol>);
-
-impl Trace for Registry {
-    fn trace(&self, tracer: &mut Tracer) {
-        self.0.values().for_each(|&symbol| tracer.visit(symbol));
-    }
-}
+/// The symbols of `Symbol.for`, by their descriptions. All realms use that of the first.
+static REGISTRY: Member = Member::new("", MemberValue::Computed(|vm| Object::with_prototype(vm, None).value()));
 
 fn create(vm: &mut Vm, call: Call) -> Completion<Value> {
     if !call.new_target().is_undefined() {
@@ -73,13 +64,14 @@ fn create(vm: &mut Vm, call: Call) -> Completion<Value> {
 /// <https://tc39.es/ecma262/#sec-symbol.for>
 fn registered(vm: &mut Vm, call: Call) -> Completion<Value> {
     let key = call.arg(0).to_string(vm)?;
-    let key = vm.atom_of_string(key);
-    if let Some(symbol) = vm.extension::<Registry>().0.get(&key.address()) {
-        return Ok(symbol.value());
+    let (registry, name) = (vm.main_realm().shared_member(vm, &REGISTRY).to_object(vm)?, key.into_key(vm));
+    if let Some(symbol) = registry.get(vm, name)?.defined() {
+        return Ok(symbol);
     }
     let symbol = Symbol::new(vm, Some(key));
     symbol.registered.set(true);
-    vm.extension::<Registry>().0.insert(key.address(), symbol);
+    registry.expect_computed_key(vm, name);
+    registry.set(vm, name, symbol.value())?;
     Ok(symbol.value())
 }
 

@@ -8,7 +8,7 @@ use tierce_layout::allocator::{GRANULE, MAX_SMALL_SIZE, size_of_class};
 
 pub const BLOCK_SIZE: usize = 32 << 10;
 const MARK_WORDS: usize = BLOCK_SIZE / GRANULE / 64;
-const CELLS_OFFSET: usize = size_of::<BlockHeader>();
+pub const CELLS_OFFSET: usize = size_of::<BlockHeader>();
 const _: () = assert!(CELLS_OFFSET.is_multiple_of(GRANULE) && CELLS_OFFSET + 4 * MAX_SMALL_SIZE <= BLOCK_SIZE);
 
 #[repr(C, align(16))]

@@ -46,6 +46,10 @@ impl CellHeader {
         self.gc.get() & gc::OLD == 0
     }
 
+    pub fn is_permanent(&self) -> bool {
+        self.gc.get() & gc::PERMANENT != 0
+    }
+
     /// Whether storing a young cell here must be reported to [`crate::Heap::remember`].
     #[inline(always)]
     pub fn watches_stores(&self) -> bool {

@@ -35,6 +35,10 @@ impl LargeCells {
         (address < cell + size).then_some(cell)
     }
 
+    pub fn size_of(&self, cell: usize) -> Option<usize> {
+        self.sizes.get(&cell).copied()
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = usize> {
         self.sizes.keys().copied()
     }

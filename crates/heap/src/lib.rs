@@ -10,6 +10,7 @@
 mod block;
 mod collection;
 mod header;
+mod image;
 mod large;
 mod marker;
 mod pool;
@@ -18,6 +19,7 @@ mod space;
 
 pub use collection::Scope;
 pub use header::{CellHeader, CellPointer};
+pub use image::{CellImage, Place};
 pub use marker::Marker;
 pub use signal::{Request, Signal};
-pub use space::Heap;
+pub use space::{Finalizer, Heap};

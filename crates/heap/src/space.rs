@@ -134,7 +134,7 @@ impl Heap {
         free.start
     }
 
-    fn new_block(&mut self, class: usize) -> Block {
+    pub(crate) fn new_block(&mut self, class: usize) -> Block {
         let memory = self.empty.pop().map(Block::memory).unwrap_or_else(|| {
             let memory = pool::take();
             self.blocks.insert(memory.as_ptr() as usize);

@@ -122,10 +122,6 @@ impl Builder {
 
     /// Makes the runtime.
     pub fn build(self) -> Runtime {
-        let mut runtime = Runtime { vm: Vm::new(&tierce_builtins::LIBRARY, self.options) };
-        runtime.vm.reason_to_terminate = crate::limits::reason_to_terminate;
-        let limits = &mut runtime.host().limits;
-        (limits.time_limit, limits.yield_interval) = (self.time_limit, self.yield_interval);
-        runtime
+        Runtime::around(Vm::new(&tierce_builtins::LIBRARY, self.options), self.time_limit, self.yield_interval)
     }
 }

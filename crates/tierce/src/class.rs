@@ -27,7 +27,11 @@ impl<T> Trace for Wrapped<T> {
     fn trace(&self, _: &mut Tracer) {}
 }
 
-impl<T: Class> Payload for Wrapped<T> {}
+impl<T: Class> Payload for Wrapped<T> {
+    fn duplicate(&self, _: &mut vm::Vm, _: &vm::Relocation) -> Result<Self, vm::Unfreezable> {
+        Err(vm::Unfreezable(format!("an instance of the host class `{}`", T::NAME)))
+    }
+}
 
 /// What a constructor gives: the value, or a `Result` of it.
 pub trait Constructed<T> {

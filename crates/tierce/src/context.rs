@@ -154,6 +154,16 @@ impl Context {
         self.enter(|cx| cx.attempt(tierce_builtins::define_test262))
     }
 
+    /// Makes `Math.random` repeatable from here on.
+    pub fn set_random_seed(&mut self, seed: u64) {
+        self.vm().seed_random(seed);
+    }
+
+    /// Changes [`crate::Builder::memory_limit`].
+    pub fn set_memory_limit(&mut self, bytes: usize) {
+        self.vm().options.memory_limit = bytes;
+    }
+
     /// Frees all that scripts and handles can no longer reach. The runtime also does this by itself.
     pub fn collect_garbage(&mut self) {
         self.visit(|cx| cx.vm().collect_garbage());

@@ -35,6 +35,8 @@ pub enum ErrorKind {
     Panic,
     /// A promise is pending, and nothing is left that could settle it.
     Stalled,
+    /// A runtime holds something that an [`crate::Image`] cannot.
+    Unfreezable,
     /// The host made this error.
     Host,
 }

@@ -1,6 +1,7 @@
 //! Rust closures as JavaScript functions.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 
 use crate::convert::Raw;
 use crate::vm::{self, Call, Completion, Flags, Native, NativeFunction, Payload, Termination, Vm, names};
@@ -98,16 +99,36 @@ host_functions!(() (A) (A B) (A B C) (A B C D) (A B C D E) (A B C D E F) (A B C 
 
 type Body = dyn Fn(&mut Context, &mut Incoming) -> Result<Raw> + Send;
 
-struct HostClosure(Box<Body>);
+type SharedBody = dyn Fn(&mut Context, &mut Incoming) -> Result<Raw> + Send + Sync;
+
+pub(crate) enum HostClosure {
+    /// With the function's name.
+    Own(Box<Body>, Box<str>),
+    Shared(Arc<SharedBody>),
+}
 vm::trace_fields!(HostClosure);
-impl Payload for HostClosure {}
+
+impl Payload for HostClosure {
+    fn duplicate(&self, _: &mut Vm, _: &vm::Relocation) -> Result<HostClosure, vm::Unfreezable> {
+        match self {
+            HostClosure::Shared(body) => Ok(HostClosure::Shared(body.clone())),
+            HostClosure::Own(_, name) => {
+                Err(vm::Unfreezable(format!("the host function `{name}`, which is not a shared one")))
+            }
+        }
+    }
+}
 
 pub(crate) static FUNCTION: Native = Native::new("", 0, call_host);
 pub(crate) static CONSTRUCTOR: Native = Native::constructor("", 0, call_host);
 
 fn call_host(vm: &mut Vm, call: Call) -> Completion<vm::Value> {
     let closure = call.data::<HostClosure>();
-    Context::of(vm).run_host_code(|cx| Ok(((**closure).0)(cx, &mut Incoming { call, next: 0 })?.0))
+    let body: &Body = match &**closure {
+        HostClosure::Own(body, _) => body,
+        HostClosure::Shared(body) => &**body,
+    };
+    Context::of(vm).run_host_code(|cx| Ok(body(cx, &mut Incoming { call, next: 0 })?.0))
 }
 
 impl Context {
@@ -137,9 +158,13 @@ impl Context {
         length: u32,
         body: Box<Body>,
     ) -> Function {
+        self.wrap_closure(native, name, length, HostClosure::Own(body, name.into()))
+    }
+
+    fn wrap_closure(&mut self, native: &'static Native, name: &str, length: u32, closure: HostClosure) -> Function {
         self.visit(|cx| {
             let vm = cx.vm();
-            let data = vm.new_record(HostClosure(body)).value();
+            let data = vm.new_record(closure).value();
             let (function, name) = (NativeFunction::new(vm, native, data).object(), vm.new_string(name));
             function.put(vm, names::length, length.into(), Flags::CONFIGURABLE);
             function.put(vm, names::name, name.value(), Flags::CONFIGURABLE);
@@ -157,5 +182,15 @@ impl Function {
             F::LENGTH,
             Box::new(move |cx, incoming| function.call(cx, incoming)?.into_raw(cx)),
         )
+    }
+
+    /// As [`Function::new`], but the function can be part of an [`crate::Image`], whose runtimes then share the closure.
+    pub fn new_shared<Shape, F: HostFunction<Shape, Output: IntoJs> + Sync>(
+        cx: &mut Context,
+        name: &str,
+        function: F,
+    ) -> Function {
+        let body = move |cx: &mut Context, incoming: &mut Incoming| function.call(cx, incoming)?.into_raw(cx);
+        cx.wrap_closure(&FUNCTION, name, F::LENGTH, HostClosure::Shared(Arc::new(body)))
     }
 }

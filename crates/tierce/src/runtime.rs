@@ -1,4 +1,5 @@
 use std::ops::{Deref, DerefMut};
+use std::time::Duration;
 
 use crate::vm::Vm;
 use crate::{Builder, Context};
@@ -18,6 +19,13 @@ impl Runtime {
     /// A runtime with the default settings.
     pub fn new() -> Runtime {
         Runtime::builder().build()
+    }
+
+    pub(crate) fn around(mut vm: Box<Vm>, time_limit: Option<Duration>, yield_interval: Option<Duration>) -> Runtime {
+        vm.reason_to_terminate = crate::limits::reason_to_terminate;
+        let limits = &mut Context::of(&mut vm).host().limits;
+        (limits.time_limit, limits.yield_interval) = (time_limit, yield_interval);
+        Runtime { vm }
     }
 
     /// Starts a runtime with limits or other settings.

@@ -33,7 +33,7 @@ impl Tasks {
         self.yielder.is_some()
     }
 
-    fn is_waiting(&self) -> bool {
+    pub fn is_waiting(&self) -> bool {
         self.futures.as_ref().is_some_and(|futures| !futures.is_empty())
     }
 }

@@ -27,7 +27,12 @@ pub struct Script {
     pub owner: Field<Value>,
 }
 trace_fields!(Script: realm, owner);
-impl Payload for Script {}
+impl Payload for Script {
+    fn duplicate(&self, _: &mut Vm, to: &crate::Relocation) -> Result<Self, crate::Unfreezable> {
+        let (realm, owner) = (to.of(self.realm), Field::new(to.of(self.owner.get())));
+        Ok(Script { root: self.root.clone(), realm, owner, ..*self })
+    }
+}
 
 #[repr(C)]
 pub struct CodeCell {

@@ -26,7 +26,7 @@ pub use code::{Code, Script};
 pub use environment::{Binding, Environment};
 pub use error::{Completion, Description, ErrorData, SourcePoint, Termination, Throw};
 pub use iterate::IteratorRecord;
-pub use memory::{Field, Gc, Payload, Record, Reference, Trace, Tracer};
+pub use memory::{Field, Gc, Image, Payload, Record, Reference, Relocation, Trace, Tracer, Unfreezable};
 pub use object::{
     Accessor, Array, Backing, BoundFunction, Buffer, BufferData, Closure, Descriptor, Exotic, Flags, Instance,
     Integrity, KeyList, MAX_BUFFER_LENGTH, Native, NativeFn, NativeFunction, NativeRole, Object, Property, Shape,

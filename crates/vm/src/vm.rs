@@ -67,9 +67,29 @@ const _: () = assert!(std::mem::offset_of!(Vm, heap) == std::mem::offset_of!(VmH
 
 impl Vm {
     pub fn new(library: &'static Library, options: Options) -> Box<Vm> {
+        let mut vm = Vm::without_realm(library, options);
+        vm.main_realm = Some(Realm::new(&mut vm));
+        vm
+    }
+
+    /// Takes over from a frozen runtime what is not in its cells.
+    pub(crate) fn inherit_state(&mut self, frozen: &Vm, to: &crate::Relocation) {
+        (self.main_realm, self.many_realms) = (to.of(frozen.main_realm), frozen.many_realms);
+        self.atoms = frozen.atoms.duplicate(to);
+        self.shape_table = frozen.shape_table.duplicate(to);
+        self.shapes = self.shape_table.as_ptr();
+        self.language = frozen.language.duplicate(to);
+        self.hash_counter = frozen.hash_counter;
+        if frozen.megamorphic_loads != 0 {
+            self.prepare_megamorphic_tables();
+        }
+    }
+
+    /// The caller must give it a realm before anything else.
+    pub(crate) fn without_realm(library: &'static Library, options: Options) -> Box<Vm> {
         let signal = Arc::new(Signal::default());
         let shape_table = ShapeTable::new();
-        let mut vm = Box::new(Vm {
+        Box::new(Vm {
             top: std::ptr::null_mut(),
             stack_end: std::ptr::null_mut(),
             signal: Arc::as_ptr(&signal),
@@ -99,9 +119,7 @@ impl Vm {
             reason_to_terminate: |_| Some(Termination::Interrupted),
             hash_counter: 0,
             random_state: 0,
-        });
-        vm.main_realm = Some(Realm::new(&mut vm));
-        vm
+        })
     }
 
     /// The runtime's one `T`.
@@ -194,6 +212,10 @@ impl Vm {
     pub fn next_hash(&mut self) -> u32 {
         self.hash_counter = self.hash_counter.wrapping_add(1);
         (u64::from(self.hash_counter).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) as u32
+    }
+
+    pub fn seed_random(&mut self, seed: u64) {
+        (self.options.random_seed, self.random_state) = (Some(seed), 0);
     }
 
     /// `Math.random`, by the wyrand generator.

@@ -32,7 +32,7 @@ struct Index {
 }
 
 /// Entries are numbered as they are added. An iterator holds such a number, and so keeps its place when they move.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Serials {
     /// Those of the entries that survived the last compaction.
     moved: Vec<u64>,
@@ -70,6 +70,13 @@ impl<const WIDTH: usize> Trace for Table<WIDTH> {
 impl<const WIDTH: usize> Payload for Table<WIDTH> {
     fn external_bytes(&self) -> usize {
         self.index.borrow().as_ref().map_or(0, |index| index.reported_bytes)
+    }
+
+    fn duplicate(&self, vm: &mut Vm, to: &tierce_vm::Relocation) -> Result<Self, tierce_vm::Unfreezable> {
+        let (size, first, serials) = (self.size.clone(), self.first.clone(), self.serials.clone());
+        let copy = Table { entries: to.of(self.entries), size, first, index: RefCell::default(), serials };
+        copy.rebuild_index(vm);
+        Ok(copy)
     }
 }
 

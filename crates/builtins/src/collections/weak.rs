@@ -86,6 +86,12 @@ impl<const IS_MAP: bool> Payload for WeakTable<IS_MAP> {
         }
         false
     }
+
+    fn duplicate(&self, _: &mut Vm, to: &tierce_vm::Relocation) -> Result<Self, tierce_vm::Unfreezable> {
+        let moved = |&(key, value): &(Value, Value)| (to.of(key).bits(), (to.of(key), to.of(value)));
+        let all = self.0.borrow().all.values().map(moved).collect();
+        Ok(WeakTable(RefCell::new(Entries { all, ..Entries::default() })))
+    }
 }
 
 impl<const IS_MAP: bool> WeakTable<IS_MAP> {

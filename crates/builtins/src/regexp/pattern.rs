@@ -78,6 +78,10 @@ impl Payload for Pattern {
     fn external_bytes(&self) -> usize {
         self.external_bytes
     }
+
+    fn duplicate(&self, _: &mut Vm, to: &tierce_vm::Relocation) -> Result<Self, tierce_vm::Unfreezable> {
+        Ok(Pattern { source: to.of(self.source), regex: self.regex.clone(), external_bytes: 0 })
+    }
 }
 
 impl Pattern {

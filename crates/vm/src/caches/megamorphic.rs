@@ -81,7 +81,7 @@ fn is_hash_table(shape: Shape) -> bool {
 }
 
 impl Vm {
-    pub(super) fn prepare_megamorphic_tables(&mut self) {
+    pub(crate) fn prepare_megamorphic_tables(&mut self) {
         self.megamorphic.loads.resize(MegamorphicEntry::COUNT, EMPTY);
         self.megamorphic.stores.resize(MegamorphicEntry::COUNT, EMPTY);
         self.megamorphic_loads = self.megamorphic.loads.as_ptr() as usize;

@@ -49,7 +49,11 @@ pub struct SourcePoint {
     pub offset: u32,
 }
 trace_fields!(SourcePoint);
-impl Payload for SourcePoint {}
+impl Payload for SourcePoint {
+    fn duplicate(&self, _: &mut Vm, _: &crate::Relocation) -> Result<Self, crate::Unfreezable> {
+        Ok(self.clone())
+    }
+}
 
 impl ErrorData {
     pub fn is_from_compiling(&self) -> bool {

@@ -37,6 +37,12 @@ pub(crate) struct State {
 }
 trace_fields!(State: jobs, rejected, modules, kept_alive);
 
+impl State {
+    pub fn duplicate(&self, to: &crate::Relocation) -> State {
+        State { modules: self.modules.duplicate(to), ..State::default() }
+    }
+}
+
 /// The arguments of a runtime function, which are as the generator or a builtin promises.
 #[derive(Clone, Copy)]
 struct Arguments<'a>(&'a [Value]);

@@ -24,13 +24,7 @@ impl Vm {
         let read = |address| unsafe { (address as *const usize).read_volatile() };
         let words = native.step_by(size_of::<usize>()).chain(values.step_by(size_of::<usize>())).map(read);
         let marker = self.heap.begin(scope, words);
-        let mut tracer = Tracer {
-            marker,
-            shapes: self.shapes,
-            weak_cells: Vec::new(),
-            waiting: Default::default(),
-            validities: Vec::new(),
-        };
+        let mut tracer = Tracer::new(marker, self.shapes);
 
         self.trace_roots(&mut tracer);
         tracer.drain();

@@ -4,10 +4,12 @@
 //! `Vec`, a `Box`) does not, unless that container is traced. Use [`crate::Array::list`] for a growing list.
 
 mod collect;
+mod image;
 mod pointer;
 mod record;
 mod trace;
 
+pub use image::{Image, Relocation, Unfreezable};
 pub use pointer::{Field, Gc, Reference};
 pub(crate) use record::{Class, RecordCell};
 pub use record::{Payload, Record};

@@ -2,14 +2,15 @@
 
 use std::any::TypeId;
 
-use tierce_heap::{CellHeader, CellPointer};
+use tierce_heap::{CellHeader, CellPointer, Finalizer};
 use tierce_layout::{CellKind, Header};
 
-use super::{Gc, Trace, Tracer};
+use super::{Gc, Relocation, Trace, Tracer, Unfreezable};
+use crate::object::InstanceCell;
 use crate::{Completion, Exotic, Value, Vm};
 
 /// A Rust value that can live in a cell. If it has a destructor, that runs after it dies and may touch no cell.
-pub trait Payload: Trace + 'static {
+pub trait Payload: Trace + Sized + 'static {
     /// The internal methods of objects that carry this, if they are not the ordinary ones.
     const EXOTIC: Option<&'static dyn Exotic> = None;
     /// Whether the two methods for weak references below are to be called, in each collection that traces this.
@@ -27,6 +28,12 @@ pub trait Payload: Trace + 'static {
         Ok(())
     }
 
+    /// A copy for a runtime that is made from an image, which must report its own external bytes. Only a payload with
+    /// a destructor is asked. It may read only the cells that it gets through `to`, and must not collect.
+    fn duplicate(&self, _vm: &mut Vm, _to: &Relocation) -> Result<Self, Unfreezable> {
+        Err(Unfreezable(format!("a value of type {}", std::any::type_name::<Self>())))
+    }
+
     /// The bytes reported through [`Vm::add_external_bytes`] that dropping this gives back.
     fn external_bytes(&self) -> usize {
         0
@@ -42,6 +49,26 @@ pub(crate) struct Class {
     pub trace_ephemerons: unsafe fn(usize, &mut Tracer),
     pub clear_weak: unsafe fn(usize, &Tracer) -> bool,
     pub clean_up: fn(&mut Vm, Value) -> Completion<()>,
+    /// Present if the payload has a destructor.
+    pub duplicate: Option<Duplicate>,
+    pub finalize_record: Finalizer,
+    pub finalize_instance: Finalizer,
+}
+
+type Duplicate = unsafe fn(&mut Vm, &Relocation, usize, usize) -> Result<(), Unfreezable>;
+
+unsafe fn duplicate<T: Payload>(vm: &mut Vm, to: &Relocation, original: usize, copy: usize) -> Result<(), Unfreezable> {
+    // SAFETY: callers pass two payloads of this class, of which the second needs no drop.
+    unsafe { (*(original as *const T)).duplicate(vm, to).map(|payload| (copy as *mut T).write(payload)) }
+}
+
+unsafe fn finalize<C: std::ops::Deref<Target: Payload>>(cell: CellPointer) -> usize {
+    // SAFETY: the heap calls this once, for the cell that it was registered with.
+    unsafe {
+        let bytes = cell.cast::<C>().as_ref().external_bytes();
+        cell.cast::<C>().drop_in_place();
+        bytes
+    }
 }
 
 impl Class {
@@ -59,6 +86,9 @@ impl Class {
                 // SAFETY: as above.
                 clear_weak: |payload, tracer| unsafe { &*(payload as *const T) }.clear_weak(tracer),
                 clean_up: T::clean_up,
+                duplicate: if std::mem::needs_drop::<T>() { Some(duplicate::<T>) } else { None },
+                finalize_record: finalize::<RecordCell<T>>,
+                finalize_instance: finalize::<InstanceCell<T>>,
             }
         }
     }
@@ -98,14 +128,6 @@ impl Vm {
     /// Has the collector drop the payload of `cell`, if that does anything.
     #[inline]
     pub(crate) fn drop_when_dead<C: std::ops::Deref<Target: Payload>>(&mut self, cell: Gc<C>) {
-        unsafe fn finalize<C: std::ops::Deref<Target: Payload>>(cell: CellPointer) -> usize {
-            // SAFETY: the heap calls this once, for the cell that it was registered with.
-            unsafe {
-                let bytes = cell.cast::<C>().as_ref().external_bytes();
-                cell.cast::<C>().drop_in_place();
-                bytes
-            }
-        }
         if std::mem::needs_drop::<C>() {
             self.heap.finalize_with(CellPointer::from(cell.header()), finalize::<C>);
         }

@@ -53,6 +53,10 @@ pub struct Tracer {
 }
 
 impl Tracer {
+    pub(super) fn new(marker: Marker, shapes: *const Option<Shape>) -> Tracer {
+        Tracer { marker, shapes, weak_cells: Vec::new(), waiting: Default::default(), validities: Vec::new() }
+    }
+
     /// Whether old cells can die in this collection.
     pub fn is_full(&self) -> bool {
         self.marker.scope() == Scope::Full

@@ -40,7 +40,8 @@ impl Object {
     /// The storage of an array or an `arguments` object, if that has `length` elements and no holes.
     #[inline]
     pub fn packed_elements(self, length: u64) -> Option<Array> {
-        self.as_array_layout().filter(|array| array.is_dense() && !array.may_have_holes() && array.len() as u64 == length)
+        self.as_array_layout()
+            .filter(|array| array.is_dense() && !array.may_have_holes() && array.len() as u64 == length)
     }
 
     /// Ties an element of a new `arguments` object, if it has it, to the slot of a parameter.

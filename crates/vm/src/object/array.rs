@@ -433,14 +433,19 @@ impl Array {
         self.length.set(0);
     }
 
+    /// The cell that the elements are in.
+    #[inline(always)]
+    pub(crate) fn storage(self) -> Option<Storage> {
+        let start = self.elements.get()?.address() - self.front_room() * size_of::<Value>();
+        // SAFETY: the storage's own header is as far back as the room in front.
+        Some(unsafe { Storage::from_address(start) })
+    }
+
     #[inline(always)]
     pub(crate) fn trace_array(self, tracer: &mut Tracer) {
         self.object().trace_slots(tracer);
-        if let Some(storage) = self.elements.get() {
-            // SAFETY: the storage's own header is as far back as the room in front.
-            tracer.visit_leaf(unsafe {
-                Storage::from_address(storage.address() - self.front_room() * size_of::<Value>())
-            });
+        if let Some(storage) = self.storage() {
+            tracer.visit_leaf(storage);
             if self.elements_kind().intersects(Elements::OTHER) {
                 // SAFETY: the elements below the length are written.
                 unsafe { tracer.visit_values(self.data(), self.len()) };

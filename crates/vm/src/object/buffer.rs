@@ -78,6 +78,18 @@ impl Payload for BufferData {
     fn external_bytes(&self) -> usize {
         self.byte_length()
     }
+
+    fn duplicate(&self, vm: &mut Vm, _: &crate::Relocation) -> Result<Self, crate::Unfreezable> {
+        let copy = |backing: &Backing| {
+            let copy = Backing::zeroed(backing.capacity, backing.len(), backing.resizable).filter(|_| !self.shared);
+            let copy = copy.ok_or_else(|| crate::Unfreezable("a shared or very large array buffer".into()))?;
+            // SAFETY: both have that many bytes.
+            unsafe { copy.data.as_ptr().copy_from_nonoverlapping(backing.as_ptr(), backing.len()) };
+            Ok(Arc::new(copy))
+        };
+        vm.add_external_bytes(self.byte_length());
+        Ok(BufferData { backing: RefCell::new(self.backing.borrow().as_deref().map(copy).transpose()?), ..*self })
+    }
 }
 
 impl BufferData {

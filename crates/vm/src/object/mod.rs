@@ -37,7 +37,7 @@ pub use property::{Accessor, Descriptor, Flags, Property};
 pub use shape::Shape;
 pub(crate) use shape::{RootUse, ShapeCell, ShapeFlags, ShapeTable};
 pub(crate) use slots::{Found, Indirect, read_indirect};
-pub(crate) use table::TableCell;
+pub(crate) use table::{KEY_MASK, TableCell};
 use tierce_heap::CellHeader;
 use tierce_layout::cells::{self, Slot};
 use tierce_layout::{CellKind, Header, ShapeId};

@@ -124,6 +124,20 @@ impl ShapeTable {
         self.by_id[id.0 as usize]
     }
 
+    pub fn duplicate(&self, to: &crate::Relocation) -> ShapeTable {
+        let transitions = self.transitions.iter().map(|(&(id, change), &shape)| {
+            let key = super::slots::key_of_change(change).map_or(0, |key| to.of(key).bits().wrapping_sub(key.bits()));
+            ((id, change.wrapping_add(key)), to.of(shape))
+        });
+        ShapeTable {
+            by_id: self.by_id.iter().map(|&shape| to.of(shape)).collect(),
+            free_ids: self.free_ids.clone(),
+            recent: Vec::new(),
+            transitions: transitions.collect(),
+            null_roots: to.of(self.null_roots),
+        }
+    }
+
     pub fn trace_roots(&self, tracer: &mut Tracer) {
         self.null_roots.trace(tracer);
         if !tracer.is_full() {

@@ -20,6 +20,11 @@ const MAX_SHARED_COMPUTED_COUNT: u32 = 32;
 const RECONFIGURE: u64 = 1 << 54;
 const RESTRICT: u64 = 1 << 55;
 
+/// The key in the word that describes a transition.
+pub(super) fn key_of_change(change: u64) -> Option<PropertyKey> {
+    Entry(change & !RECONFIGURE).key().filter(|_| change & RESTRICT == 0)
+}
+
 /// A property whose value is kept or computed elsewhere.
 pub(crate) enum Indirect {
     /// An element of `arguments` that is tied to a parameter.

@@ -13,7 +13,7 @@ use crate::{Gc, PropertyKey, Tracer, Vm};
 /// Up to this many entries are searched in order, with no hash index.
 const MAX_LINEAR_CAPACITY: u32 = 8;
 const FLAGS_SHIFT: u32 = 56;
-const KEY_MASK: u64 = (1 << FLAGS_SHIFT) - 1;
+pub(crate) const KEY_MASK: u64 = (1 << FLAGS_SHIFT) - 1;
 
 /// A key with its flags in the top byte, or 0 where a property was deleted.
 #[derive(Clone, Copy, PartialEq, Eq)]

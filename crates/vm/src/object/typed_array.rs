@@ -45,9 +45,13 @@ impl TypedArray {
             byte_offset,
             fixed_length,
         });
-        view.refresh();
-        vm.views.recent.push(view);
+        view.register(vm);
         view
+    }
+
+    pub(crate) fn register(self, vm: &mut Vm) {
+        self.refresh();
+        vm.views.recent.push(self);
     }
 
     #[inline(always)]

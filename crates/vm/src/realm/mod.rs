@@ -41,7 +41,20 @@ pub struct RealmData {
     shared_members: RefCell<Vec<(MemberId, crate::Value)>>,
 }
 trace_fields!(RealmData: standards, shapes, lexicals, array_iteration, shared_members);
-impl Payload for RealmData {}
+impl Payload for RealmData {
+    fn duplicate(&self, _: &mut Vm, to: &crate::Relocation) -> Result<Self, crate::Unfreezable> {
+        let shared_members = self.shared_members.borrow();
+        Ok(RealmData {
+            standards: self.standards.each_ref().map(|field| Field::new(to.of(field.get()))),
+            shapes: self.shapes.each_ref().map(|field| Field::new(to.of(field.get()))),
+            lexicals: Field::new(to.of(self.lexicals.get())),
+            array_iteration: Default::default(),
+            shared_members: RefCell::new(
+                shared_members.iter().map(|(id, value)| (MemberId(id.0), to.of(*value))).collect(),
+            ),
+        })
+    }
+}
 
 pub type Realm = Record<RealmData>;
 

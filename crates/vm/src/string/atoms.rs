@@ -103,6 +103,12 @@ impl Atoms {
         string
     }
 
+    pub fn duplicate(&self, to: &crate::Relocation) -> Atoms {
+        let mut table = self.table.clone();
+        table.iter_mut().for_each(|atom| *atom = to.of(*atom));
+        Atoms { table, recent: Vec::new() }
+    }
+
     pub fn sweep(&mut self, tracer: &Tracer) {
         if tracer.is_full() {
             self.recent.clear();

@@ -170,6 +170,14 @@ impl JsString {
         self.hash.get()
     }
 
+    /// The address of the cell that `chars` points into, and of the one that `owner` points to.
+    pub(crate) fn referents(self) -> (usize, Option<usize>) {
+        if self.is_rope() {
+            return (self.halves().0.address(), Some(self.halves().1.address()));
+        }
+        (self.holder().address(), (!self.header.has_flag(INLINE)).then(|| self.holder().address()))
+    }
+
     #[inline(always)]
     pub(crate) fn trace_string(self, tracer: &mut Tracer) {
         if self.is_rope() {

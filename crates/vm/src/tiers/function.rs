@@ -55,7 +55,20 @@ pub(super) struct Compiled {
     sole_depth: u16,
 }
 trace_fields!(Compiled: feedback, optimized, sole_environment);
-impl Payload for Compiled {}
+impl Payload for Compiled {
+    fn duplicate(&self, vm: &mut Vm, to: &crate::Relocation) -> Result<Self, crate::Unfreezable> {
+        let copy = Compiled {
+            feedback: to.of(self.feedback),
+            optimized: RefCell::default(),
+            history: Cell::default(),
+            failures: self.failures.clone(),
+            sole_environment: to.of(self.sole_environment),
+            sole_depth: self.sole_depth,
+        };
+        copy.renew_budget(vm);
+        Ok(copy)
+    }
+}
 
 impl Code {
     pub(super) fn compiled(self) -> Option<Record<Compiled>> {

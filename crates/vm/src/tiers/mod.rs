@@ -152,6 +152,12 @@ pub(crate) fn note_buffer_changed(vm: &mut Vm) {
     }
 }
 
+/// Optimized code has addresses in it, so a runtime that is made from an image starts on baseline code.
+pub(crate) fn prepare_to_freeze(vm: &mut Vm) {
+    optimized::discard_all(vm);
+    (vm.tiers.jobs, vm.tiers.buffers_stay) = Default::default();
+}
+
 pub(crate) fn trace_roots(vm: &Vm, tracer: &mut Tracer) {
     vm.tiers.buffers_stay.trace(tracer);
     vm.tiers.jobs.trace(tracer);

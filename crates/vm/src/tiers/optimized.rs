@@ -201,6 +201,12 @@ pub(super) fn discard(vm: &mut Vm, code: Optimized) -> bool {
     was_installed
 }
 
+pub(super) fn discard_all(vm: &mut Vm) {
+    for code in vm.tiers.codes.by_number.clone().into_iter().flatten() {
+        discard(vm, code);
+    }
+}
+
 /// What was assumed about `cell`, which was watched, is no longer true. This must not collect.
 pub(crate) fn invalidate(vm: &mut Vm, cell: Value) {
     for code in vm.tiers.codes.watchers.remove(&cell.bits()).unwrap_or_default() {

@@ -32,17 +32,28 @@ impl BigInt {
     }
 
     fn create(vm: &mut Vm, digits: IBig) -> BigInt {
+        vm.allocate(Header::new(CellKind::BigInt), 0, |header| BigIntCell { header, digits }).register(vm)
+    }
+
+    fn register(self, vm: &mut Vm) -> BigInt {
         unsafe fn finalize(cell: CellPointer) -> usize {
             // SAFETY: the heap calls this once, for a BigInt.
             unsafe { cell.cast::<BigIntCell>().read() }.digits.bit_len() / 8
         }
-        let bits = digits.bit_len();
-        let bigint = vm.allocate(Header::new(CellKind::BigInt), 0, |header| BigIntCell { header, digits });
+        let bits = self.digits.bit_len();
         if bits > INLINE_BITS {
             vm.heap.add_external(bits / 8);
-            vm.heap.finalize_with(CellPointer::from(bigint.header()), finalize);
+            vm.heap.finalize_with(CellPointer::from(self.header()), finalize);
         }
-        bigint
+        self
+    }
+
+    /// # Safety
+    /// The digits of `copy` must need no drop, and nothing may have borrowed them.
+    pub(crate) unsafe fn duplicate_into(self, vm: &mut Vm, copy: BigInt) {
+        // SAFETY: the caller vouches for the field.
+        unsafe { (&raw mut (*copy.as_ptr()).digits).write(self.digits.clone()) };
+        copy.register(vm);
     }
 
     /// <https://tc39.es/ecma262/#sec-stringtobigint>, for text with no white space around it.

@@ -31,6 +31,13 @@ pub(super) struct Progress {
 }
 trace_fields!(Progress: error, promise);
 
+impl Progress {
+    pub fn duplicate(&self, to: &crate::Relocation) -> Progress {
+        let (error, promise) = (self.error.map(|error| to.of(error)), to.of(self.promise));
+        Progress { error, promise, waiting_parents: self.waiting_parents.clone(), ..*self }
+    }
+}
+
 impl Module {
     fn progress(self, vm: &mut Vm) -> &mut Progress {
         &mut self.entry(vm).evaluation

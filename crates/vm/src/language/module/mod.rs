@@ -81,6 +81,24 @@ impl Trace for Registry {
     }
 }
 
+impl Registry {
+    /// All but the loader, which is the host's.
+    pub fn duplicate(&self, to: &crate::Relocation) -> Registry {
+        let entries = self.entries.iter().map(|entry| Entry {
+            name: (*entry.name).into(),
+            template: entry.template.clone(),
+            exports: entry.exports.clone(),
+            cells: to.of(entry.cells),
+            dependencies: entry.dependencies.clone(),
+            body: to.of(entry.body),
+            namespace: to.of(entry.namespace),
+            meta: to.of(entry.meta),
+            evaluation: entry.evaluation.duplicate(to),
+        });
+        Registry { loader: None, entries: entries.collect(), by_name: self.by_name.clone(), ..*self }
+    }
+}
+
 fn text_of(vm: &mut Vm, string: JsString) -> Text {
     match string.flat(vm).units() {
         Units::Latin1(bytes) => Text::Latin1(bytes.into()),
