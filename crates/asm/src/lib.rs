@@ -34,7 +34,7 @@ pub use entry::{ScriptFunction, enter, with_registers_on_stack};
 pub use memory::ExecutableCode;
 pub use operand::{Cond, FloatCond, Fpr, Gpr, Label, Load, Mem, Rounding, Size, Src};
 pub use os::stack_bounds;
-pub use perf_map::record_in_perf_map;
+pub use perf_map::{prepare_for_perf, record_in_perf_map};
 pub use x64::{Assembler, Code, regs};
 
 /// Whether there is a back end for this CPU and executable memory on this system. Where there is not, the assembler

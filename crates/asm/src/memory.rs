@@ -96,7 +96,7 @@ impl ExecutableCode {
             return Ok(code);
         }
         let size = length.next_multiple_of(MAPPING_SIZE);
-        let mapping = Arc::new(Mapping::new(size)?);
+        let mapping = Arc::new(Mapping::new(size, crate::perf_map::is_prepared())?);
         let mut region = Region { mapping: mapping.clone(), length_at: BTreeMap::new(), by_length: BTreeSet::new() };
         if size > length {
             region.insert(length, size - length);

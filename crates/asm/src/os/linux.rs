@@ -13,12 +13,19 @@ pub const HAS_EXECUTABLE_MEMORY: bool = true;
 
 pub struct Mapping {
     file: File,
+/// Where the mapping starts in the file.
+file_offset: u64,
     address: usize,
     size: usize,
 }
 
 impl Mapping {
-    pub fn new(size: usize) -> io::Result<Self> {
+    /// `perf` looks for names only for anonymous memory, so `for_perf` maps that where the process may write to itself.
+    pub fn new(size: usize, for_perf: bool) -> io::Result<Self> {
+        if for_perf && let Ok(memory) = File::options().write(true).open("/proc/self/mem") {
+            let address = map(size, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS, -1)?;
+            return Ok(Self { file: memory, file_offset: address as u64, address, size });
+        }
         if file_size_limit() < size as u64 {
             // Growing a file past the limit would raise a fatal signal.
             return Err(io::ErrorKind::FileTooLarge.into());
@@ -31,13 +38,7 @@ impl Mapping {
         // SAFETY: the descriptor is open and has no other owner.
         let file = unsafe { File::from_raw_fd(descriptor) };
         file.set_len(size as u64)?;
-        let protection = libc::PROT_READ | libc::PROT_EXEC;
-        // SAFETY: the kernel picks the address, so no existing mapping is replaced.
-        let address = unsafe { libc::mmap(ptr::null_mut(), size, protection, libc::MAP_SHARED, descriptor, 0) };
-        if address == libc::MAP_FAILED {
-            return Err(io::Error::last_os_error());
-        }
-        Ok(Self { file, address: address as usize, size })
+        Ok(Self { file, file_offset: 0, address: map(size, libc::MAP_SHARED, descriptor)?, size })
     }
 
     pub fn address(&self) -> usize {
@@ -49,8 +50,14 @@ impl Mapping {
     }
 
     pub fn write(&self, offset: usize, bytes: &[u8]) -> io::Result<()> {
-        self.file.write_all_at(bytes, offset as u64)
+        self.file.write_all_at(bytes, self.file_offset + offset as u64)
     }
+}
+
+fn map(size: usize, flags: i32, descriptor: i32) -> io::Result<usize> {
+    // SAFETY: the kernel picks the address, so no existing mapping is replaced.
+    let address = unsafe { libc::mmap(ptr::null_mut(), size, libc::PROT_READ | libc::PROT_EXEC, flags, descriptor, 0) };
+    if address == libc::MAP_FAILED { Err(io::Error::last_os_error()) } else { Ok(address as usize) }
 }
 
 impl Drop for Mapping {

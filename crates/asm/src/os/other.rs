@@ -8,7 +8,7 @@ pub const HAS_EXECUTABLE_MEMORY: bool = false;
 pub enum Mapping {}
 
 impl Mapping {
-    pub fn new(_size: usize) -> io::Result<Self> {
+    pub fn new(_size: usize, _for_perf: bool) -> io::Result<Self> {
         Err(io::ErrorKind::Unsupported.into())
     }
 
