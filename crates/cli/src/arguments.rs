@@ -1,12 +1,12 @@
 //! The command line.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::{Parser, ValueEnum};
 use tierce::{Builder, Dump, Runtime, Stress, Tier};
 
 const ENGINE: &str = "Engine";
-const MEMORY_LIMIT: u64 = 4 << 30;
 
 /// Runs JavaScript.
 #[derive(Parser)]
@@ -20,6 +20,12 @@ pub struct Arguments {
     /// Run the file as a module
     #[arg(long, conflicts_with = "script")]
     pub module: bool,
+    /// End the whole run after this long, as in 300ms or 2s
+    #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
+    pub timeout: Option<Duration>,
+    /// End the run when it needs more memory than this, as in 64MiB [default: 4GiB]
+    #[arg(long, value_name = "SIZE", value_parser = |text: &str| parse_size::parse_size(text))]
+    max_memory: Option<u64>,
     /// First run this classic script in the same realm (repeatable)
     #[arg(long, value_name = "FILE")]
     pub include: Vec<PathBuf>,
@@ -74,7 +80,6 @@ enum DumpName {
 impl Arguments {
     pub fn runtime_settings(&self) -> Builder {
         let mut builder = Runtime::builder()
-            .memory_limit(usize::try_from(MEMORY_LIMIT).unwrap_or(usize::MAX))
             .perf_map(self.perf_map)
             .allow_natives_syntax(self.allow_natives_syntax)
             .max_tier(match self.max_tier {
@@ -83,6 +88,9 @@ impl Arguments {
                 TierName::Baseline => Tier::Baseline,
                 TierName::Optimized => Tier::Optimized,
             });
+        if let Some(bytes) = self.max_memory {
+            builder = builder.memory_limit(usize::try_from(bytes).unwrap_or(usize::MAX));
+        }
         if let Some(count) = self.compile_threads {
             builder = builder.compile_threads(count);
         }

@@ -40,6 +40,7 @@ fn main() -> ExitCode {
 }
 
 fn run(js: &mut Context, arguments: &Arguments) -> Result<(), Failure> {
+    js.set_deadline(arguments.timeout.and_then(|timeout| std::time::Instant::now().checked_add(timeout)));
     globals::define(js)?;
     js.set_module_loader(files::FileLoader);
     if arguments.test262 {

@@ -80,3 +80,15 @@ fn each_stage_can_be_printed() {
         assert!(outcome.stderr.contains(expected), "{stage}: {}", outcome.stderr);
     }
 }
+
+#[test]
+fn a_limit_is_named_and_exits_with_3() {
+    let limits = [
+        ("--timeout=30ms", "for (;;);", "TimeLimit: The time limit"),
+        ("--max-memory=8MiB", "for (let list; ; ) list = { list };", "MemoryLimit: The memory limit"),
+    ];
+    for (flag, source, expected) in limits {
+        let outcome = run(source, &[flag]);
+        assert!(outcome.status == Some(3) && outcome.stderr.starts_with(expected), "{}", outcome.stderr);
+    }
+}

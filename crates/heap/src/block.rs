@@ -11,6 +11,8 @@ const MARK_WORDS: usize = BLOCK_SIZE / GRANULE / 64;
 pub const CELLS_OFFSET: usize = size_of::<BlockHeader>();
 const _: () = assert!(CELLS_OFFSET.is_multiple_of(GRANULE) && CELLS_OFFSET + 4 * MAX_SMALL_SIZE <= BLOCK_SIZE);
 
+pub type Marks = [u64; MARK_WORDS];
+
 #[repr(C, align(16))]
 pub struct BlockHeader {
     /// One bit per granule, set at the start of each marked cell.
@@ -92,8 +94,12 @@ impl Block {
         self.marks[granule / 64].get() >> (granule % 64) & 1 != 0
     }
 
-    pub fn clear_marks(self) {
-        self.marks.iter().for_each(|word| word.set(0));
+    pub fn take_marks(self) -> Marks {
+        self.marks.each_ref().map(Cell::take)
+    }
+
+    pub fn add_marks(self, marks: Marks) {
+        self.marks.iter().zip(marks).for_each(|(word, added)| word.set(word.get() | added));
     }
 
     pub fn count_marked_bytes(self) -> u32 {

@@ -7,6 +7,7 @@ use tierce_layout::header::gc;
 use tierce_layout::value;
 
 use crate::block::{BLOCK_SIZE, Block};
+use crate::marker::next_mark;
 use crate::{CellHeader, CellPointer, Heap, Marker, pool};
 
 pub(crate) const MIN_YOUNG_LIMIT: usize = 2 << 20;
@@ -25,7 +26,11 @@ impl Heap {
     /// The kind of collection that is due.
     pub fn due(&self) -> Scope {
         let stressed = self.stress && self.collections % 8 == 7;
-        if stressed || self.bytes_after_collection > self.full_limit { Scope::Full } else { Scope::Young }
+        if stressed || self.abandoned || self.bytes_after_collection > self.full_limit {
+            Scope::Full
+        } else {
+            Scope::Young
+        }
     }
 
     /// Starts a collection. Each word of `stacks` that points into a cell, or just past one, keeps it alive.
@@ -47,8 +52,8 @@ impl Heap {
         }
 
         if scope == Scope::Full {
-            self.mark ^= gc::MARK_A | gc::MARK_B;
-            self.all_blocks().for_each(Block::clear_marks);
+            self.mark = next_mark(self.mark);
+            self.former_marks = self.all_blocks().map(|block| (block, block.take_marks())).collect();
             self.remembered_cells.clear();
             self.remembered_slots.clear();
         }
@@ -92,9 +97,22 @@ impl Heap {
         cells.filter(|cell| marker.is_marked(unsafe { cell.as_ref() })).collect()
     }
 
+    /// Gives a collection up, so that a script can be ended at once. Nothing is freed, and until the next collection,
+    /// which must be a full one and must be finished, only fresh blocks are used.
+    pub fn abandon(&mut self, _marker: Marker) {
+        assert!(!std::mem::replace(&mut self.abandoned, true));
+        std::mem::take(&mut self.former_marks).into_iter().for_each(|(block, marks)| block.add_marks(marks));
+        self.available.iter_mut().for_each(Vec::clear);
+    }
+
+    pub fn was_abandoned(&self) -> bool {
+        self.abandoned
+    }
+
     /// Ends a collection whose marker has run dry. Unmarked cells cease to exist.
     pub fn finish(&mut self, marker: Marker) {
         let full = marker.scope == Scope::Full;
+        (self.abandoned, self.former_marks) = (false, Vec::new());
         self.run_finalizers(&marker);
         // SAFETY: the sweep asks before it frees.
         self.large.sweep(full, |cell| marker.is_marked(unsafe { &*(cell as *const CellHeader) }));
@@ -173,5 +191,17 @@ impl Heap {
         }
         self.bytes_after_collection = live;
         self.young_bytes = 0;
+        self.fit_young_limit();
+    }
+
+    /// Asks for collections soon enough that the heap does not grow much past `bytes` unnoticed.
+    pub fn set_limit(&mut self, bytes: usize) {
+        self.limit = bytes;
+        self.fit_young_limit();
+    }
+
+    fn fit_young_limit(&mut self) {
+        let room = self.limit.saturating_sub(self.bytes_after_collection).max(self.limit / 16);
+        self.young_limit = self.young_limit.min(room);
     }
 }

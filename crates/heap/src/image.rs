@@ -4,6 +4,7 @@ use tierce_layout::allocator::{CLASS_COUNT, GRANULE, class_of};
 use tierce_layout::header::gc;
 
 use crate::block::{BLOCK_SIZE, Block, CELLS_OFFSET};
+use crate::marker::next_mark;
 use crate::{CellHeader, CellPointer, Heap, Marker, Scope};
 
 const GRANULE_BITS: u32 = (BLOCK_SIZE / GRANULE).ilog2();
@@ -88,7 +89,7 @@ impl Heap {
 
     /// A marker to which no old cell is marked, for listing what one cell refers to. See [`Marker::take_found`].
     pub fn probe(&self) -> Marker {
-        Marker { pending: Vec::new(), mark: self.mark ^ (gc::MARK_A | gc::MARK_B), scope: Scope::Full }
+        Marker { pending: Vec::new(), mark: next_mark(self.mark), scope: Scope::Full }
     }
 
     /// Gives a heap that has never collected the image's cells, as old ones. Gives the address of each region.
@@ -129,7 +130,7 @@ impl Marker {
         for cell in &self.pending {
             // SAFETY: the marker was given whole cells.
             let header = unsafe { cell.as_ref() };
-            header.gc.set(header.gc.get() ^ (gc::MARK_A | gc::MARK_B));
+            header.gc.set(header.gc.get() & !self.mark | next_mark(next_mark(self.mark)));
         }
         std::mem::take(&mut self.pending)
     }

@@ -12,6 +12,14 @@ pub struct Marker {
     pub(crate) scope: Scope,
 }
 
+pub(crate) fn next_mark(mark: u8) -> u8 {
+    match mark {
+        gc::MARK_A => gc::MARK_B,
+        gc::MARK_B => gc::MARK_C,
+        _ => gc::MARK_A,
+    }
+}
+
 impl Marker {
     pub fn scope(&self) -> Scope {
         self.scope

@@ -8,7 +8,7 @@ use tierce_layout::allocator::{CLASS_COUNT, FreeRun, MAX_SMALL_SIZE, class_of, s
 use tierce_layout::header::gc;
 use tierce_layout::{Header, value};
 
-use crate::block::Block;
+use crate::block::{Block, Marks};
 use crate::collection::{MIN_FULL_LIMIT, MIN_YOUNG_LIMIT};
 use crate::large::LargeCells;
 use crate::{CellHeader, CellPointer, Request, Signal, pool};
@@ -47,6 +47,10 @@ pub struct Heap {
     /// The size of the old generation at which the next collection is a full one.
     pub(crate) full_limit: usize,
     pub(crate) bytes_after_collection: usize,
+    pub(crate) limit: usize,
+    /// While a full collection runs, the marks from before it.
+    pub(crate) former_marks: Vec<(Block, Marks)>,
+    pub(crate) abandoned: bool,
     pub(crate) collections: u64,
     pub(crate) stress: bool,
     signal: Arc<Signal>,
@@ -54,7 +58,7 @@ pub struct Heap {
 
 impl Heap {
     /// With `stress`, the heap asks for a collection almost at once and poisons what dies.
-    pub fn new(signal: Arc<Signal>, stress: bool) -> Heap {
+    pub fn new(signal: Arc<Signal>, limit: usize, stress: bool) -> Heap {
         Heap {
             runs: [FreeRun::default(); CLASS_COUNT],
             current: [None; CLASS_COUNT],
@@ -69,11 +73,14 @@ impl Heap {
             young_finalizers: 0,
             mark: gc::MARK_A,
             young_bytes: 0,
-            young_limit: if stress { 0 } else { MIN_YOUNG_LIMIT },
+            young_limit: if stress { 0 } else { MIN_YOUNG_LIMIT.min(limit) },
             old_block_bytes: 0,
             external_bytes: 0,
             full_limit: MIN_FULL_LIMIT,
             bytes_after_collection: 0,
+            limit,
+            former_marks: Vec::new(),
+            abandoned: false,
             collections: 0,
             stress,
             signal,

@@ -232,12 +232,13 @@ impl Elements {
 /// `if owner.gc & WATCH_STORES != 0 && value.gc & OLD == 0 { remember(owner, slot) }`. Giving an owner new storage
 /// counts as a store of that cell, with a null slot. Changing to a shared shape needs no barrier.
 pub mod gc {
-    /// Full collections alternate between the two marks.
+    /// Each full collection uses the next mark. There are three, since an abandoned one leaves two in use.
     pub const MARK_A: u8 = 1;
     pub const MARK_B: u8 = 2;
+    pub const MARK_C: u8 = 64;
     /// A static cell, shared by all runtimes and never written.
     pub const PERMANENT: u8 = 4;
-    pub const OLD: u8 = MARK_A | MARK_B | PERMANENT;
+    pub const OLD: u8 = MARK_A | MARK_B | MARK_C | PERMANENT;
     /// Old, and not yet in the remembered set.
     pub const WATCH_STORES: u8 = 8;
     /// Has so many slots that they are remembered one by one.

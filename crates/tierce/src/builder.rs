@@ -48,7 +48,7 @@ pub struct Builder {
 }
 
 impl Builder {
-    /// Ends a script with [`crate::ErrorKind::MemoryLimit`] when it needs more than this many bytes.
+    /// Ends a script with [`crate::ErrorKind::MemoryLimit`] when it needs more than this many bytes. The default is 4 GiB.
     pub fn memory_limit(mut self, bytes: usize) -> Builder {
         self.options.memory_limit = bytes;
         self

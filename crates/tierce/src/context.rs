@@ -72,6 +72,10 @@ impl Context {
     pub(crate) fn enter<T>(&mut self, body: impl FnOnce(&mut Context) -> Result<T>) -> Result<T> {
         self.check_stack();
         if self.vm().is_entered() {
+            // A host function may go on after a limit, and the script may not.
+            if let Some(reason) = self.host().ending {
+                return self.attempt(|vm| Err(vm.terminate(reason)));
+            }
             return body(self);
         }
         self.begin_call();
@@ -161,7 +165,7 @@ impl Context {
 
     /// Changes [`crate::Builder::memory_limit`].
     pub fn set_memory_limit(&mut self, bytes: usize) {
-        self.vm().options.memory_limit = bytes;
+        self.vm().set_memory_limit(bytes);
     }
 
     /// Frees all that scripts and handles can no longer reach. The runtime also does this by itself.

@@ -32,6 +32,10 @@ impl Limits {
         allowed.unwrap_or(NEVER).min(self.deadline.unwrap_or(NEVER))
     }
 
+    fn is_out_of_time(&self) -> bool {
+        self.started.is_some() && self.end(self.started) <= now()
+    }
+
     fn slice_end(&self) -> Moment {
         self.started.map_or(NEVER, |start| after(start, self.yield_interval.unwrap_or(DEFAULT_YIELD_INTERVAL)))
     }
@@ -100,6 +104,7 @@ impl Context {
 
     #[inline]
     pub(crate) fn begin_call(&mut self) {
+        self.vm().finish_collecting();
         self.host().limits.spent = Duration::ZERO;
     }
 
@@ -147,9 +152,13 @@ impl Context {
         if self.watch().interrupted.swap(false, SeqCst) {
             return Some(Termination::Interrupted);
         }
-        let limits = &self.host().limits;
-        (limits.started.is_some() && limits.end(limits.started) <= now()).then_some(Termination::TimeLimit)
+        self.host().limits.is_out_of_time().then_some(Termination::TimeLimit)
     }
+}
+
+pub(crate) fn is_overdue(vm: &mut Vm) -> bool {
+    let cx = Context::of(vm);
+    cx.watch().interrupted.load(SeqCst) || cx.host().limits.is_out_of_time()
 }
 
 /// Called at a safe point after the watch has rung.

@@ -2,6 +2,9 @@
 
 use crate::tiers::TierOptions;
 
+/// 4 GiB, and room for the engine's own cells beside a buffer of that size.
+const DEFAULT_MEMORY_LIMIT: u64 = (4 << 30) + (32 << 20);
+
 #[derive(Clone, Debug)]
 pub struct Options {
     pub memory_limit: usize,
@@ -16,7 +19,7 @@ pub struct Options {
 impl Default for Options {
     fn default() -> Options {
         Options {
-            memory_limit: usize::try_from(8u64 << 30).unwrap_or(usize::MAX),
+            memory_limit: usize::try_from(DEFAULT_MEMORY_LIMIT).unwrap_or(usize::MAX),
             stress_gc: false,
             allow_natives: false,
             random_seed: None,

@@ -58,6 +58,8 @@ pub struct Vm {
     pub shared_signal: Arc<Signal>,
     /// Says whether a request to terminate still stands, and why. One may arrive after the call that it was for.
     pub reason_to_terminate: fn(&mut Vm) -> Option<Termination>,
+    /// Whether such a request would stand, asked with no effects in the middle of a collection.
+    pub is_overdue: fn(&mut Vm) -> bool,
     hash_counter: u32,
     /// 0 until the first random number is asked for.
     random_state: u64,
@@ -96,7 +98,7 @@ impl Vm {
             shapes: shape_table.as_ptr(),
             megamorphic_loads: 0,
             characters: CHARACTERS.as_ptr() as usize,
-            heap: Heap::new(signal.clone(), options.stress_gc),
+            heap: Heap::new(signal.clone(), options.memory_limit, options.stress_gc),
             stack: Stack::IDLE,
             exception: Value::UNDEFINED,
             throw_site: None,
@@ -117,6 +119,7 @@ impl Vm {
             options,
             shared_signal: signal,
             reason_to_terminate: |_| Some(Termination::Interrupted),
+            is_overdue: |_| true,
             hash_counter: 0,
             random_state: 0,
         })
@@ -170,42 +173,53 @@ impl Vm {
         if requested(Request::Install) {
             tiers::install_finished(self);
         }
+        if let Some(reason) = requested(Request::Terminate).then(|| (self.reason_to_terminate)(self)).flatten() {
+            if requested(Request::Collect) {
+                self.signal().raise(Request::Collect);
+            }
+            return Err(self.terminate(reason));
+        }
         if requested(Request::Collect) {
             self.collect(self.heap.due());
-            self.reserve(0)?;
-        }
-        if let Some(reason) = requested(Request::Terminate).then(|| (self.reason_to_terminate)(self)).flatten() {
-            return Err(self.terminate(reason));
+            return if self.heap.was_abandoned() { self.poll() } else { self.reserve(0) };
         }
         Ok(())
     }
 
     /// The bytes that count towards the memory limit.
+    #[inline]
     pub fn memory_used(&self) -> usize {
-        self.heap.size()
+        self.heap.size() + self.atoms.bytes() + self.shape_table.bytes()
+    }
+
+    pub fn set_memory_limit(&mut self, bytes: usize) {
+        self.options.memory_limit = bytes;
+        self.heap.set_limit(bytes);
     }
 
     /// Whether `bytes` more would stay within the memory limit, without collecting.
     #[inline]
     pub(crate) fn has_room(&self, bytes: usize) -> bool {
-        self.heap.size().saturating_add(bytes) <= self.options.memory_limit
+        self.memory_used().saturating_add(bytes) <= self.options.memory_limit
     }
 
-    /// Whether `bytes` more would stay within the memory limit. It collects before it says no.
-    #[inline]
-    pub fn can_reserve(&mut self, bytes: usize) -> bool {
-        self.has_room(bytes)
-            || bytes <= self.options.memory_limit && {
-                self.collect(Scope::Full);
-                self.has_room(bytes)
-            }
-    }
-
-    /// To be called before an allocation whose size a script chooses. It may collect, and ends the script if the
-    /// memory limit would be passed.
+    /// To be called before an allocation whose size a script chooses. If the memory limit would be passed, it collects,
+    /// and ends the script if that does not help.
     #[inline]
     pub fn reserve(&mut self, bytes: usize) -> Completion<()> {
-        if self.can_reserve(bytes) { Ok(()) } else { Err(self.terminate(Termination::MemoryLimit)) }
+        if self.has_room(bytes) { Ok(()) } else { self.collect_to_reserve(bytes) }
+    }
+
+    #[cold]
+    fn collect_to_reserve(&mut self, bytes: usize) -> Completion<()> {
+        if bytes <= self.options.memory_limit {
+            self.collect(Scope::Full);
+        }
+        if self.has_room(bytes) {
+            return Ok(());
+        }
+        let reason = self.heap.was_abandoned().then(|| (self.reason_to_terminate)(self)).flatten();
+        Err(self.terminate(reason.unwrap_or(Termination::MemoryLimit)))
     }
 
     /// A hash for something that has only its identity. No two in a row are close.

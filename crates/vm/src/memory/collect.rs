@@ -1,6 +1,6 @@
 //! One collection: the roots, then weak references.
 
-use tierce_heap::Scope;
+use tierce_heap::{Request, Scope};
 
 use super::{Trace, Tracer};
 use crate::{Completion, Vm, tiers};
@@ -9,6 +9,14 @@ impl Vm {
     /// Collects everything that cannot be reached.
     pub fn collect_garbage(&mut self) {
         self.collect(Scope::Full);
+    }
+
+    /// Makes up for a collection that was given up to end a script in time.
+    #[inline]
+    pub fn finish_collecting(&mut self) {
+        if self.heap.was_abandoned() {
+            self.collect_garbage();
+        }
     }
 
     pub(crate) fn collect(&mut self, scope: Scope) {
@@ -27,7 +35,12 @@ impl Vm {
         let mut tracer = Tracer::new(marker, self.shapes);
 
         self.trace_roots(&mut tracer);
-        tracer.drain();
+        while !tracer.drain_some() {
+            let asked = self.signal().is_requested(Request::Terminate) && !self.heap.was_abandoned();
+            if asked && (self.is_overdue)(self) {
+                return self.heap.abandon(tracer.marker);
+            }
+        }
         trace_ephemerons(&mut tracer);
         if self.options.stress_gc && scope == Scope::Young {
             self.verify_barriers(&mut tracer);

@@ -117,11 +117,14 @@ impl Tracer {
         }
     }
 
-    /// Traces until no marked cell is left untraced.
-    pub(super) fn drain(&mut self) {
-        while let Some(cell) = self.marker.pop() {
+    /// Traces for a fraction of a millisecond. Gives whether no marked cell is left untraced.
+    pub(super) fn drain_some(&mut self) -> bool {
+        const CELLS_AT_A_TIME: usize = 4096;
+        for _ in 0..CELLS_AT_A_TIME {
+            let Some(cell) = self.marker.pop() else { return true };
             self.trace_cell(cell);
         }
+        false
     }
 
     /// As [`Tracer::drain`], and visits the values that wait for each cell. A chain of them then takes linear time.

@@ -132,7 +132,8 @@ impl Buffer {
         shared: bool,
     ) -> Completion<Buffer> {
         let capacity = max_length.unwrap_or(length).max(length);
-        let fits = capacity <= MAX_BUFFER_LENGTH && vm.can_reserve(length as usize);
+        let fits = capacity <= MAX_BUFFER_LENGTH;
+        vm.reserve(if fits { length as usize } else { 0 })?;
         let capacity = usize::try_from(capacity).ok().filter(|_| fits);
         let Some(backing) =
             capacity.and_then(|capacity| Backing::zeroed(capacity, length as usize, max_length.is_some()))
@@ -176,10 +177,9 @@ impl Buffer {
             // Bytes past the length are kept zero, so that growing need not touch them.
             self.bytes_mut(vm)[length..].fill(0);
             vm.remove_external_bytes(old - length);
-        } else if vm.can_reserve(length - old) {
-            vm.add_external_bytes(length - old);
         } else {
-            return Err(vm.range_error("Array buffer allocation failed"));
+            vm.reserve(length - old)?;
+            vm.add_external_bytes(length - old);
         }
         BufferData::with_backing(&self, |backing| backing.length.store(length, Ordering::SeqCst));
         vm.views.refresh(self);

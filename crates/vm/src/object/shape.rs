@@ -138,6 +138,11 @@ impl ShapeTable {
         }
     }
 
+    pub fn bytes(&self) -> usize {
+        self.transitions.len() * size_of::<((ShapeId, u64), Shape)>()
+            + (self.by_id.len() - self.free_ids.len()) * size_of::<Shape>()
+    }
+
     pub fn trace_roots(&self, tracer: &mut Tracer) {
         self.null_roots.trace(tracer);
         if !tracer.is_full() {
@@ -149,7 +154,7 @@ impl ShapeTable {
         if tracer.is_full() {
             self.transitions.retain(|_, shape| tracer.is_alive(*shape));
             self.recent = self.by_id.iter().flatten().copied().filter(|shape| !tracer.is_alive(*shape)).collect();
-            tracer.validities.drain(..).for_each(Validity::relink);
+            Validity::relink(&tracer.validities);
         }
         for dead in self.recent.drain(..).filter(|shape| !tracer.is_alive(*shape)) {
             self.by_id[dead.id.0 as usize] = None;

@@ -68,19 +68,19 @@ impl Validity {
     pub(crate) fn trace_validity(self, tracer: &mut Tracer) {
         tracer.visit(self.parent);
         if tracer.is_full() {
-            self.first_child.set_unbarriered(None);
-            self.next_sibling.set(None);
-            tracer.validities.push(self);
+            return tracer.validities.push(self);
         }
         tracer.visit(self.first_child.get());
         tracer.visit(self.next_sibling.get());
     }
 
-    /// Puts a survivor of a full collection back on its parent's list.
-    pub(super) fn relink(self) {
-        if let (true, Some(parent)) = (self.holds(), self.parent) {
-            self.next_sibling.set(parent.first_child.get());
-            parent.first_child.set_unbarriered(Some(self));
+    /// Makes the lists of children again from the survivors of a full collection.
+    pub(super) fn relink(survivors: &[Validity]) {
+        survivors.iter().for_each(|validity| validity.first_child.set_unbarriered(None));
+        for &validity in survivors {
+            let parent = validity.parent.filter(|_| validity.holds());
+            validity.next_sibling.set(parent.and_then(|parent| parent.first_child.get()));
+            parent.inspect(|parent| parent.first_child.set_unbarriered(Some(validity)));
         }
     }
 }

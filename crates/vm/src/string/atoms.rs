@@ -109,6 +109,10 @@ impl Atoms {
         Atoms { table, recent: Vec::new() }
     }
 
+    pub fn bytes(&self) -> usize {
+        self.table.len() * 2 * size_of::<JsString>()
+    }
+
     pub fn sweep(&mut self, tracer: &Tracer) {
         if tracer.is_full() {
             self.recent.clear();

@@ -109,17 +109,17 @@ impl StringBuilder {
         self.push(string.flat(vm).units());
     }
 
-    /// Throws if the string has grown too long, and polls. A loop whose length a script chooses calls this.
+    /// Throws if the string has grown too long or past the memory limit, and polls. A loop whose length a script chooses calls this.
     #[inline]
     pub fn check(&self, vm: &mut Vm) -> Completion<()> {
-        if self.too_long { Err(vm.string_too_long()) } else { vm.poll() }
-    }
-
-    pub fn finish(&self, vm: &mut Vm) -> Completion<JsString> {
         if self.too_long {
             return Err(vm.string_too_long());
         }
-        vm.reserve(self.len())?;
+        vm.poll().and_then(|()| vm.reserve(self.units().as_bytes().len()))
+    }
+
+    pub fn finish(&self, vm: &mut Vm) -> Completion<JsString> {
+        self.check(vm)?;
         Ok(vm.new_string_of(self.units()))
     }
 }

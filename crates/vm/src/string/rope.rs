@@ -23,10 +23,13 @@ struct TextBuffer {
 impl JsString {
     #[inline]
     pub fn concat(self, vm: &mut Vm, right: JsString) -> Completion<JsString> {
-        self.try_concat(vm, right).ok_or_else(|| vm.string_too_long())
+        self.try_concat(vm, right).ok_or_else(|| match self.length + right.length <= MAX_STRING_LENGTH {
+            true => vm.terminate(crate::Termination::MemoryLimit),
+            false => vm.string_too_long(),
+        })
     }
 
-    /// `None` if the result would be too long.
+    /// `None` if the result would be too long. Flattening cannot fail, so a rope must leave room for that in the limit.
     #[inline]
     pub(crate) fn try_concat(self, vm: &mut Vm, right: JsString) -> Option<JsString> {
         let length = self.length + right.length;
@@ -39,7 +42,7 @@ impl JsString {
             let header = Header::new(CellKind::String).with_flags(ROPE | wide);
             // SAFETY: every cell starts with a header.
             let right = unsafe { right.cast() };
-            (length <= MAX_STRING_LENGTH)
+            (length <= MAX_STRING_LENGTH && (length as usize) << wide <= vm.options.memory_limit / 4 * 3)
                 .then(|| vm.new_string_cell(header, length as usize, self.as_ptr().cast(), right))
         }
     }

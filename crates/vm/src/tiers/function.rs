@@ -123,8 +123,10 @@ pub(super) fn property_site(instruction: &Instruction) -> Option<Site> {
 pub(super) fn compile_baseline(vm: &mut Vm, function: Closure) -> Option<Record<Compiled>> {
     let (code, feedback) = (function.code, function.code.feedback.get()?);
     feedback.budget.set(policy::NEVER);
-    if vm.options.tiers.perf_map { tierce_asm::prepare_for_perf(); }
- let stubs = (vm.options.tiers.max_tier > super::Tier::Interpreter).then(stubs).flatten()?;
+    if vm.options.tiers.perf_map {
+        tierce_asm::prepare_for_perf();
+    }
+    let stubs = (vm.options.tiers.max_tier > super::Tier::Interpreter).then(stubs).flatten()?;
     let bytecode = feedback.bytecode();
     let compile = || {
         let show = |machine_code: &_, offsets: &_| inspect::dump_baseline(vm, code, machine_code, offsets);
