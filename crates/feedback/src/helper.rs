@@ -76,8 +76,6 @@ helpers! {
     /// `(vm, frame, registers, exit) -> address`: leaves the optimized code whose number is in the frame's feedback slot,
     /// and gives the place in baseline code to go on at once its native frame is gone. Needs no link.
     Exit,
-    /// `(vm, frame, count, strict) -> object`: makes `arguments` from the callee and arguments in `frame`. Leaf.
-    NewArguments,
 }
 
 impl Helper {

@@ -64,6 +64,14 @@ pub struct RealmSnapshot {
     pub length_name: u64,
     pub prototype_name: u64,
     pub empty_string: u64,
+    /// What sloppy and strict `arguments` objects look like, if some function makes one.
+    pub arguments: [Option<ArgumentsSample>; 2],
+}
+
+pub struct ArgumentsSample {
+    pub shape: ShapeId,
+    /// The name and value of each overflow slot, with a hole for the callee.
+    pub properties: Vec<(u64, u64)>,
 }
 
 pub struct FunctionSnapshot {
@@ -98,9 +106,11 @@ pub struct CellSnapshot {
 
 pub enum Contents {
     Unknown,
+    /// `prototype` is the value of that own data property of a closure, or a hole.
     Function {
         code: u64,
         environment: u64,
+        prototype: u64,
         intrinsic: Option<Intrinsic>,
     },
     Code {
@@ -136,6 +146,8 @@ pub enum Assumption {
     Constant { binding: u64, value: u64 },
     /// A binding stays initialized and writable.
     Mutable(u64),
+    /// A closure's `prototype` property keeps this value.
+    Prototype { function: u64, value: u64 },
 }
 
 impl Snapshot {
@@ -186,7 +198,7 @@ impl FunctionSnapshot {
         let mut hasher = FxHasher::default();
         instruction.for_each_operand(|_, operand| match operand {
             Operand::Hint(hint) => self.seen(hint).0.hash(&mut hasher),
-            Operand::Memo(memo) => (self.memo(memo) == value::HOLE).hash(&mut hasher),
+            Operand::Memo(memo) => [value::HOLE, value::TRUE].map(|state| self.memo(memo) == state).hash(&mut hasher),
             Operand::Site(site) => match self.cases.get(&site) {
                 Some(cases) => cases.hash(&mut hasher),
                 None => self.call(site).1.hash(&mut hasher),

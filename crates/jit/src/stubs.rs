@@ -25,8 +25,10 @@ const SAVED_SIZE: u32 = size_of::<SavedRegisters>() as u32;
 /// The distance from a stub's stack pointer to its caller's.
 const CALLER: i32 = (SAVED_SIZE + 8).next_multiple_of(16) as i32;
 
-/// The helpers of the form `(vm, a, b)` that slow paths call without disturbing any register.
-const PRESERVING: [Helper; 9] = [
+/// The helpers that slow paths call without disturbing any register.
+const PRESERVING: [Helper; 11] = [
+    Helper::ToBoolean,
+    Helper::DoubleToInt32,
     Helper::Poll,
     Helper::Allocate,
     Helper::Remember,
@@ -41,9 +43,8 @@ const PRESERVING: [Helper; 9] = [
 pub struct Stubs {
     helpers: HelperAddresses,
     code: ExecutableCode,
-    preserving: [u32; PRESERVING.len()],
-    to_boolean: u32,
-    double_to_int32: u32,
+    /// Without and with the floating-point registers.
+    preserving: [[u32; PRESERVING.len()]; 2],
     exit: u32,
     resume: u32,
     failing: u32,
@@ -53,18 +54,13 @@ pub struct Stubs {
 impl Stubs {
     pub fn new(helpers: HelperAddresses) -> io::Result<Stubs> {
         let mut asm = Assembler::new();
-        let (a, b) = (Mem::new(SP, CALLER + 8), Mem::new(SP, CALLER));
-        let preserving = PRESERVING.map(|helper| {
-            preserving_stub(&mut asm, |asm| asm.call_c(helpers(helper), &[VM.into(), a.into(), b.into()]))
-        });
-        let to_boolean = preserving_stub(&mut asm, |asm| asm.call_c(helpers(Helper::ToBoolean), &[a.into()]));
-        let double_to_int32 = preserving_stub(&mut asm, |asm| {
-            asm.load_f64(regs::C_FLOAT_ARGUMENTS[0], a);
-            asm.call(helpers(Helper::DoubleToInt32));
-        });
+        let preserving =
+            [false, true].map(|floats| PRESERVING.map(|helper| preserving_stub(&mut asm, helpers, helper, floats)));
 
         let exit = asm.here();
-        save_registers(&mut asm);
+        asm.enter_frame(SAVED_SIZE);
+        regs::TEMPS.into_iter().chain(regs::SAVED).for_each(|reg| asm.store(B64, integer_slot(reg), reg));
+        float_slots().for_each(|(reg, slot)| asm.store_f64(slot, reg));
         asm.lea(RESULT, Mem::new(SP, CALLER));
         asm.store(B64, Mem::new(SP, offset_of!(SavedRegisters, stack_pointer) as i32), RESULT);
         asm.call_c(helpers(Helper::Exit), &[VM.into(), FRAME.into(), SP.into(), SCRATCH.into()]);
@@ -82,9 +78,7 @@ impl Stubs {
         Ok(Stubs {
             helpers,
             code: ExecutableCode::publish(code.bytes())?,
-            preserving: preserving.map(|label| code.offset(label)),
-            to_boolean: code.offset(to_boolean),
-            double_to_int32: code.offset(double_to_int32),
+            preserving: preserving.map(|labels| labels.map(|label| code.offset(label))),
             exit: code.offset(exit),
             resume: code.offset(resume),
             failing: code.offset(failing),
@@ -128,14 +122,23 @@ impl Stubs {
         self.code.address() + self.exit as usize
     }
 
+    /// The stubs for slow paths of code that does or does not use floating-point registers.
+    pub(crate) fn preserving(&self, floats: bool) -> Preserving<'_> {
+        Preserving { start: self.code.address(), offsets: &self.preserving[usize::from(floats)] }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Preserving<'a> {
+    start: usize,
+    offsets: &'a [u32; PRESERVING.len()],
+}
+
+impl Preserving<'_> {
     /// Calls a helper of up to two arguments besides the runtime, keeping every register. Its result is in the scratch
     /// register, with only as many bits defined as its type has. At most one argument may be other than a register.
-    pub(crate) fn call_preserving(&self, asm: &mut Assembler, helper: Helper, a: impl Into<Src>, b: impl Into<Src>) {
-        let offset = match helper {
-            Helper::ToBoolean => self.to_boolean,
-            Helper::DoubleToInt32 => self.double_to_int32,
-            _ => self.preserving[PRESERVING.iter().position(|&other| other == helper).expect("it has a stub")],
-        };
+    pub fn call(self, asm: &mut Assembler, helper: Helper, a: impl Into<Src>, b: impl Into<Src>) {
+        let offset = self.offsets[PRESERVING.iter().position(|&other| other == helper).expect("it has a stub")];
         let [a, b] = [a.into(), b.into()].map(|argument| match argument {
             Src::Reg(reg) => reg,
             _ => {
@@ -144,13 +147,13 @@ impl Stubs {
             }
         });
         asm.push_pair(a, b);
-        asm.call(self.code.address() + offset as usize);
+        asm.call(self.start + offset as usize);
         asm.add(B64, SP, SP, 16);
     }
 }
 
-fn integer_slots() -> impl Iterator<Item = (Gpr, Mem)> {
-    regs::TEMPS.into_iter().chain(regs::SAVED).map(|reg| (reg, Mem::new(SP, i32::from(reg.0) * 8)))
+fn integer_slot(reg: Gpr) -> Mem {
+    Mem::new(SP, i32::from(reg.0) * 8)
 }
 
 fn float_slots() -> impl Iterator<Item = (Fpr, Mem)> {
@@ -158,19 +161,21 @@ fn float_slots() -> impl Iterator<Item = (Fpr, Mem)> {
         .map(|reg| (Fpr(reg), Mem::new(SP, offset_of!(SavedRegisters, floats) as i32 + i32::from(reg) * 8)))
 }
 
-fn save_registers(asm: &mut Assembler) {
-    asm.enter_frame(SAVED_SIZE);
-    integer_slots().for_each(|(reg, slot)| asm.store(B64, slot, reg));
-    float_slots().for_each(|(reg, slot)| asm.store_f64(slot, reg));
-}
-
-fn preserving_stub(asm: &mut Assembler, call: impl FnOnce(&mut Assembler)) -> tierce_asm::Label {
+fn preserving_stub(asm: &mut Assembler, helpers: HelperAddresses, helper: Helper, floats: bool) -> tierce_asm::Label {
+    let (a, b) = (Mem::new(SP, CALLER + 8), Mem::new(SP, CALLER));
     let start = asm.here();
-    save_registers(asm);
-    call(asm);
+    asm.enter_frame(SAVED_SIZE);
+    regs::TEMPS.into_iter().for_each(|reg| asm.store(B64, integer_slot(reg), reg));
+    float_slots().filter(|_| floats).for_each(|(reg, slot)| asm.store_f64(slot, reg));
+    match helper {
+        Helper::ToBoolean => asm.pass_c_arguments(&[a.into()]),
+        Helper::DoubleToInt32 => asm.load_f64(regs::C_FLOAT_ARGUMENTS[0], a),
+        _ => asm.pass_c_arguments(&[VM.into(), a.into(), b.into()]),
+    }
+    asm.call(helpers(helper));
     asm.mov(B64, SCRATCH, RESULT);
-    integer_slots().for_each(|(reg, slot)| asm.mov(B64, reg, slot));
-    float_slots().for_each(|(reg, slot)| asm.load_f64(reg, slot));
+    regs::TEMPS.into_iter().for_each(|reg| asm.mov(B64, reg, integer_slot(reg)));
+    float_slots().filter(|_| floats).for_each(|(reg, slot)| asm.load_f64(reg, slot));
     asm.leave_frame(SAVED_SIZE);
     asm.ret();
     start

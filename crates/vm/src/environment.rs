@@ -84,7 +84,7 @@ impl Value {
     }
 }
 
-fn end_assumptions<T>(vm: &mut Vm, cell: Gc<T>) {
+pub(crate) fn end_assumptions<T>(vm: &mut Vm, cell: Gc<T>) {
     if cell.header().has_flag(WATCHED) {
         cell.header().clear_flag(WATCHED);
         tiers::invalidate(vm, cell.value());

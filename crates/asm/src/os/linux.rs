@@ -13,8 +13,8 @@ pub const HAS_EXECUTABLE_MEMORY: bool = true;
 
 pub struct Mapping {
     file: File,
-/// Where the mapping starts in the file.
-file_offset: u64,
+    /// Where the mapping starts in the file.
+    file_offset: u64,
     address: usize,
     size: usize,
 }

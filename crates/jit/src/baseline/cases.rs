@@ -148,7 +148,7 @@ impl CaseCompiler<'_> {
             Action::HasInstance => {
                 self.load_slot(OWNER, RECEIVER, Place::Overflow);
                 self.asm.branch(B64, Cond::Ne, OWNER, constant, fail);
-                self.asm.has_in_chain(RESULT, VALUE, OWNER, fail);
+                self.asm.has_in_chain(RESULT, VALUE, Type::VALUE, OWNER, fail);
             }
             Action::NewObject => self.new_object(),
         }

@@ -43,7 +43,7 @@ pub trait CellOps {
     /// Gives an object's prototype, or 0.
     fn load_prototype(&mut self, dst: Gpr, object: Gpr);
     /// Gives the boxed boolean for whether `prototype` is on the chain of `value`. `dst` must differ from the inputs.
-    fn has_in_chain(&mut self, dst: Gpr, value: Gpr, prototype: Gpr, exotic: Label);
+    fn has_in_chain(&mut self, dst: Gpr, value: Gpr, known: Type, prototype: Gpr, exotic: Label);
     /// Loads a property of a cell through the megamorphic table. `dst` must differ from the inputs.
     fn probe_loads(&mut self, dst: Gpr, cell: Gpr, key: Gpr, miss: Label);
 }
@@ -122,21 +122,24 @@ impl CellOps for Assembler {
 
     fn load_prototype(&mut self, dst: Gpr, object: Gpr) {
         self.mov(B32, dst, field(object, offset::SHAPE));
-        self.mov(B64, SCRATCH, vm_field(offset::SHAPES));
-        self.mov(B64, dst, Mem::indexed(SCRATCH, dst, 8, 0));
+        self.shl(B64, dst, dst, 3);
+        self.add(B64, dst, dst, vm_field(offset::SHAPES));
+        self.mov(B64, dst, field(dst, 0));
         self.mov(B64, dst, field(dst, offset::PROTOTYPE));
     }
 
-    fn has_in_chain(&mut self, dst: Gpr, value: Gpr, prototype: Gpr, exotic: Label) {
-        let (absent, found, done) = (self.label(), self.label(), self.label());
-        self.require(value, Type::OBJECT, absent);
-        self.mov(B64, dst, value);
-        let next = self.here();
+    fn has_in_chain(&mut self, dst: Gpr, value: Gpr, known: Type, prototype: Gpr, exotic: Label) {
+        let (absent, found, done, look) = (self.label(), self.label(), self.label(), self.label());
+        self.branch_type(value, known, Type::OBJECT, false, absent);
+        self.mov(B64, SCRATCH, value);
+        self.bind(look);
+        self.mov(B64, dst, SCRATCH);
+        self.load_prototype(SCRATCH, dst);
+        self.branch(B64, Cond::Eq, SCRATCH, prototype, found);
+        self.branch(B64, Cond::Ne, SCRATCH, 0, look);
+        // The shape of an object that finds its own prototype has none.
         self.branch(B8, Cond::Eq, field(dst, offset::KIND), CellKind::Exotic as u8, exotic);
         self.branch(B8, Cond::Eq, field(dst, offset::KIND), CellKind::CallableProxy as u8, exotic);
-        self.load_prototype(dst, dst);
-        self.branch(B64, Cond::Eq, dst, prototype, found);
-        self.branch(B64, Cond::Ne, dst, 0, next);
         self.bind(absent);
         self.mov(B32, dst, value::FALSE);
         self.jump(done);

@@ -51,15 +51,9 @@ pub(super) enum Recipe {
     Unsigned(u32),
     Arithmetic(FloatOp, u32, u32),
     Cell(Box<CellRecipe>),
-    Arguments(Box<ArgumentsRecipe>),
+
     /// The number boxed as a double even if it is whole, as an array of doubles needs.
     Double(u32),
-}
-
-pub(super) struct ArgumentsRecipe {
-    pub strict: bool,
-    /// The callee, then the arguments.
-    pub inputs: Vec<u32>,
 }
 
 pub(super) struct CellRecipe {
@@ -106,7 +100,6 @@ pub trait ExitHost {
     fn allocate(&mut self, header: Header, size: usize) -> u64;
     /// Writes to a cell from `allocate`.
     fn write(&mut self, cell: u64, offset: usize, bytes: &[u8]);
-    fn new_arguments(&mut self, callee: u64, arguments: &[u64], strict: bool) -> u64;
 }
 
 #[derive(Default)]
@@ -170,10 +163,6 @@ impl ExitTable {
                 }
                 Recipe::Double(number) => value::from_double(unbox_number(values[number as usize])),
                 Recipe::Cell(ref cell) => host.allocate(cell.header, cell.size as usize),
-                Recipe::Arguments(ref recipe) => {
-                    let inputs: Vec<_> = recipe.inputs.iter().map(|&input| values[input as usize]).collect();
-                    host.new_arguments(inputs[0], &inputs[1..], recipe.strict)
-                }
             };
             values.push(value);
         }

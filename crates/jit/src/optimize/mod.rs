@@ -92,6 +92,8 @@ pub fn optimize(snapshot: &Snapshot, stubs: &Stubs, options: &Options) -> Result
         writer = rewrite("escape", writer)?;
     }
 
+    passes::merge_shape_changes(&mut writer.graph);
+
     let assumptions = writer.assumptions.into_iter().collect();
     codegen::generate(&writer.graph, snapshot, stubs, options, codegen::Tables { sites, assumptions, frame_slots })
 }

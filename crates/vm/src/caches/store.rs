@@ -100,7 +100,7 @@ pub(super) fn plan_named(vm: &mut Vm, object: Object, key: PropertyKey, computed
     if holder != object {
         return plan_addition(vm, object, key, store);
     }
-    if found.flags.has(Flags::INDIRECT) {
+    if found.flags.has(Flags::INDIRECT) || key == names::prototype && object.as_closure().is_some() {
         return None;
     }
     if watched {

@@ -35,6 +35,16 @@ impl Closure {
         })
     }
 
+    /// The value of its own `prototype` property, or a hole if it has none yet.
+    pub(crate) fn own_prototype(self, vm: &Vm) -> Value {
+        let shape = self.object().shape(vm);
+        let index = shape
+            .lookup(names::prototype)
+            .filter(|(_, flags)| !flags.has(Flags::CONFIGURABLE) && !flags.has(Flags::ACCESSOR));
+        // SAFETY: the shape has that slot.
+        index.map_or(Value::HOLE, |(index, _)| unsafe { self.object().slot_address(shape.slot(index)).read() })
+    }
+
     #[inline(always)]
     pub(crate) fn trace_closure(self, tracer: &mut Tracer) {
         self.object().trace_slots(tracer);

@@ -12,7 +12,7 @@ use crate::error::StackTrace;
 use crate::{Payload, PropertyKey, Trace, Tracer, Value, Vm, names};
 
 /// With more properties than this, an object gets a unique shape.
-const MAX_SHARED_COUNT: u32 = 256;
+const MAX_SHARED_COUNT: u32 = 1024;
 /// The same, for properties that are added under computed keys.
 const MAX_SHARED_COMPUTED_COUNT: u32 = 32;
 
@@ -132,12 +132,21 @@ impl Object {
         if found.flags.has(Flags::INDIRECT) {
             return write_indirect(vm, self.stored(found), value);
         }
+        self.note_write(vm, key);
         // A getter is taken for a constant however often it has changed.
         if shape.has(ShapeFlags::WATCHED) && (!found.flags.has(Flags::VOLATILE) || found.flags.has(Flags::ACCESSOR)) {
             shape.entries()[found.index as usize].set(Entry::new(key, found.flags.with(Flags::VOLATILE)));
             shape.invalidate(vm);
         }
         self.store(vm, found.slot, value);
+    }
+
+    /// Optimized code takes a constructor's `prototype` for a constant, so stores to that are never cached.
+    #[inline(always)]
+    fn note_write(self, vm: &mut Vm, key: PropertyKey) {
+        if key == crate::names::prototype && self.kind() == CellKind::Closure {
+            crate::environment::end_assumptions(vm, self);
+        }
     }
 
     /// Adds a property that the object does not have. An index needs the object to be sparse.
@@ -254,6 +263,7 @@ impl Object {
         if property.flags == found.flags.visible() {
             return self.write(vm, key, found, property.stored);
         }
+        self.note_write(vm, key);
         let old = self.stored(found);
         if let Some(binding) = old.as_binding() {
             binding.retire(vm);

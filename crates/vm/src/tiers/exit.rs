@@ -46,13 +46,6 @@ impl ExitHost for Host<'_> {
         // SAFETY: this is a store that the code would have made to such a cell, which is young and needs no barrier.
         unsafe { (cell as *mut u8).add(offset).copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) }
     }
-
-    fn new_arguments(&mut self, callee: u64, arguments: &[u64], strict: bool) -> u64 {
-        // SAFETY: they come from recipes.
-        let (callee, arguments): (_, Vec<_>) =
-            unsafe { (value(callee), arguments.iter().map(|&bits| value(bits)).collect()) };
-        self.vm.new_arguments(&arguments, (!strict).then_some(callee)).value().bits()
-    }
 }
 
 fn code_of(plan: &FramePlan) -> Code {
@@ -70,8 +63,7 @@ pub(super) fn exit(vm: &mut Vm, frame: Frame, registers: &SavedRegisters, exit: 
     }
     let plans = code.exits.frames(exit);
     let frame_of = |plan: &FramePlan| Frame(frame.0.wrapping_add(plan.base as usize));
-    let values = vm
-        .in_realm(code.function.feedback.code.script.realm, |vm| code.exits.values(exit, &mut Host { vm, registers }));
+    let values = code.exits.values(exit, &mut Host { vm, registers });
     for (index, plan) in plans.iter().enumerate() {
         frame_of(plan).set_feedback(code_of(plan).linked(vm)?);
         // SAFETY: they come from recipes.

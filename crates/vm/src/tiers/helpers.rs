@@ -1,10 +1,8 @@
 //! The runtime's side of each [`Helper`], where its contract is described.
 
-use tierce_bytecode::{Arithmetic, Comparison, Register, Site};
+use tierce_bytecode::{Arithmetic, Comparison, Site};
 use tierce_feedback::Helper;
 use tierce_jit::SavedRegisters;
-
-use tierce_layout::frame::FIRST_ARGUMENT;
 
 use super::function::EntryPoint;
 use crate::caches::{Key, Store};
@@ -48,7 +46,6 @@ pub(super) fn address(helper: Helper) -> usize {
         HotFunction => hot_function,
         HotLoop => hot_loop,
         Exit => exit,
-        NewArguments => new_arguments,
     }
 }
 
@@ -157,9 +154,4 @@ extern "C" fn hot_loop(vm: &mut Vm, frame: Frame, pc: u32) -> usize {
 
 extern "C" fn exit(vm: &mut Vm, frame: Frame, registers: &SavedRegisters, exit: u32) -> usize {
     super::exit::exit(vm, frame, registers, exit as usize).unwrap_or(0)
-}
-
-extern "C" fn new_arguments(vm: &mut Vm, frame: Frame, count: u32, strict: bool) -> Object {
-    let (callee, given) = ((!strict).then(|| frame.get(Register::CALLEE)), frame.slice(FIRST_ARGUMENT, count as usize));
-    vm.in_realm(frame.callee().code.script.realm, |vm| vm.new_arguments(given, callee))
 }

@@ -11,7 +11,7 @@ use crate::{Code, Units, Vm};
 /// The file and line of a byte of a function's source.
 fn place(code: Code, offset: u32) -> String {
     let source = &code.template().source;
-    let line = source.text[..source.text.len().min(offset as usize)].iter().filter(|&&byte| byte == b'\n').count() + 1;
+    let (line, _) = source.line_column(offset);
     format!("{}:{line}", source.name.rsplit('/').next().unwrap_or_default())
 }
 

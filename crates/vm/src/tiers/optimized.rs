@@ -123,14 +123,17 @@ pub(super) unsafe fn kept<T>(address: u64) -> Gc<T> {
 }
 
 /// The cell that an assumption is about, if the assumption holds.
-fn subject_if_true(assumption: Assumption) -> Option<Gc<()>> {
-    let (Assumption::Holds(address) | Assumption::Constant { binding: address, .. } | Assumption::Mutable(address)) =
-        assumption;
+fn subject_if_true(vm: &Vm, assumption: Assumption) -> Option<Gc<()>> {
+    let (Assumption::Holds(address)
+    | Assumption::Constant { binding: address, .. }
+    | Assumption::Mutable(address)
+    | Assumption::Prototype { function: address, .. }) = assumption;
     // SAFETY: assumptions are about cells of the snapshot, and the second is used only if the cell is a binding.
     let (cell, binding): (Gc<()>, Binding) = unsafe { (kept(address), kept(address)) };
     let is_true = match assumption {
         Assumption::Holds(_) => cell.header().has_flag(HOLDS),
         Assumption::Constant { value, .. } => !binding.is_mutated() && binding.get().bits() == value,
+        Assumption::Prototype { value, .. } => cell.value().as_closure()?.own_prototype(vm).bits() == value,
         Assumption::Mutable(_) => binding.is_mutated(),
     };
     is_true.then_some(cell)
@@ -143,7 +146,9 @@ pub(super) fn install(
     made: optimize::Optimized,
     machine_code: ExecutableCode,
 ) -> bool {
-    let Some(watched) = made.assumptions.iter().copied().map(subject_if_true).collect::<Option<Vec<_>>>() else {
+    let Some(watched) =
+        made.assumptions.iter().map(|&assumption| subject_if_true(vm, assumption)).collect::<Option<Vec<_>>>()
+    else {
         return false;
     };
     let function = reservation.function;
@@ -212,7 +217,14 @@ pub(crate) fn invalidate(vm: &mut Vm, cell: Value) {
     for code in vm.tiers.codes.watchers.remove(&cell.bits()).unwrap_or_default() {
         code.invalidated.set(true);
         if discard(vm, code) {
-            inspect::report(vm, code.function.feedback.code, format_args!("invalidated by a {:?}", cell.cell_kind()));
+            inspect::report(
+                vm,
+                code.function.feedback.code,
+                format_args!(
+                    "invalidated by a change to a {:?}",
+                    cell.cell_kind().unwrap_or(tierce_layout::CellKind::Validity)
+                ),
+            );
         }
     }
 }

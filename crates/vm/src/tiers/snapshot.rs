@@ -6,7 +6,8 @@ use std::collections::BinaryHeap;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tierce_bytecode::{Const, Instruction, Opcode, Register, Site, TypeName};
 use tierce_feedback::{
-    Action, CaseSnapshot, Caution, CellSnapshot, Contents, Entry, FunctionSnapshot, Intrinsic, RealmSnapshot, Snapshot,
+    Action, ArgumentsSample, CaseSnapshot, Caution, CellSnapshot, Contents, Entry, FunctionSnapshot, Intrinsic,
+    RealmSnapshot, Snapshot,
 };
 use tierce_layout::{CellKind, ShapeId};
 
@@ -16,7 +17,9 @@ use crate::code::Feedback;
 use crate::interpreter::type_name_text;
 use crate::object::ShapeFlags;
 use crate::stack::Frame;
-use crate::{Array, Closure, Code, CommonShape, Environment, Object, Shape, Validity, Value, Vm, caches, names};
+use crate::{
+    Array, Closure, Code, CommonShape, Environment, Object, PropertyKey, Shape, Validity, Value, Vm, caches, names,
+};
 
 /// The words of bytecode that are copied for inlining. The optimizer uses less, but chooses differently.
 const CANDIDATE_BUDGET: u32 = 8000;
@@ -112,6 +115,7 @@ fn realm(vm: &mut Vm) -> RealmSnapshot {
         global_this: vm.realm().global(vm).value().bits(),
         no_inherited_elements: array_shape.validity(vm).filter(|_| is_plain).map(|validity| validity.value().bits()),
         standard_iteration: None,
+        arguments: [None, None],
         type_names: type_names.map(|name| type_name_text(name).bits()),
         length_name: names::length.bits(),
         prototype_name: names::prototype.bits(),
@@ -147,16 +151,18 @@ impl Recorder<'_> {
     fn contents(&mut self, cell: Value, kind: CellKind, next: &mut Option<Value>) -> Contents {
         if let Some(closure) = cell.as_closure() {
             self.describe(closure.code.value());
+            self.others.push(closure.own_prototype(self.vm));
             Contents::Function {
                 code: closure.code.value().bits(),
                 environment: next.insert(closure.environment).bits(),
+                prototype: closure.own_prototype(self.vm).bits(),
                 intrinsic: None,
             }
         } else if let Some(native) = cell.as_native() {
             let intrinsic = native.native.intrinsic.filter(|_| native.realm == self.vm.realm());
             // SAFETY: every callable starts as a function does.
             let code = unsafe { native.cast::<tierce_layout::cells::Function>() }.code as u64;
-            Contents::Function { code, environment: Value::UNDEFINED.bits(), intrinsic }
+            Contents::Function { code, environment: Value::UNDEFINED.bits(), prototype: Value::HOLE.bits(), intrinsic }
         } else if let Some(code) = as_code(cell) {
             Contents::Code { closure_shape: code.closure_shape }
         } else if let Some(environment) = cell.as_environment() {
@@ -225,6 +231,9 @@ impl Recorder<'_> {
         self.describe(code.value());
         sole.inspect(|(_, environment)| self.describe(environment.value()));
         self.closures.clear();
+        if bytecode.prologue.arguments.is_some() {
+            self.sample_arguments(bytecode.prologue.strict_arguments);
+        }
 
         let (mut cases, mut calls) = (FxHashMap::default(), Vec::new());
         for (_, instruction) in bytecode.instructions.iter() {
@@ -293,6 +302,19 @@ impl Recorder<'_> {
     fn describe_inner(&mut self, code: Value, frequency: f32, depth: usize) {
         self.describe(code);
         self.propose(code, frequency / 2.0, depth + 1);
+    }
+
+    fn sample_arguments(&mut self, strict: bool) {
+        if self.snapshot.realm.arguments[usize::from(strict)].is_some() {
+            return;
+        }
+        let sample = self.vm.new_arguments(&[], (!strict).then_some(Value::HOLE));
+        let shape = sample.shape(self.vm);
+        let stored =
+            |(_, key, _): (_, PropertyKey, _)| Some((key.bits(), sample.stored(sample.find(self.vm, key)?).bits()));
+        let properties: Vec<_> = shape.properties().filter_map(stored).collect();
+        properties.iter().for_each(|&(_, bits)| self.describe_bits(bits));
+        self.snapshot.realm.arguments[usize::from(strict)] = Some(ArgumentsSample { shape: shape.id(), properties });
     }
 
     fn describe_binding(&mut self, binding: Value) {

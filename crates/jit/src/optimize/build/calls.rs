@@ -12,9 +12,11 @@ use super::frame::{Frame, Outline};
 use crate::optimize::ir::*;
 use crate::optimize::writer::Label;
 
-/// The words that one compile may inline, and how far tiny functions may go beyond that.
-const INLINING_BUDGET: u32 = 3600;
-const TINY_BUDGET: u32 = 9000;
+/// The nodes that inlining may add to one graph, and how far tiny functions may go beyond that.
+const INLINING_BUDGET: u32 = 1400;
+const TINY_BUDGET: u32 = 3000;
+/// About how many words of bytecode make one node.
+const WORDS_PER_NODE: u32 = 4;
 /// The most callees that one call tells apart.
 const MAX_TARGETS: usize = 4;
 
@@ -173,6 +175,12 @@ impl<'a> Builder<'a> {
         self.writer.emit(Op::Call { origin, argument_count: call.arguments.len() as u32 }, &[code, call.new_target])
     }
 
+    /// The nodes that inlining has added, not counting those of peeled iterations.
+    pub(super) fn inlined_nodes(&self) -> u32 {
+        let end = if self.callers.is_empty() { self.own_since } else { self.graph().nodes.len() as u32 };
+        end - self.own_nodes - self.peeled_nodes
+    }
+
     fn inlinable(&self, code: u64, call: Call) -> Option<&'a FunctionSnapshot> {
         let function = self.snapshot.functions.get(&code)?;
         let words = function.bytecode.instructions.end();
@@ -185,7 +193,8 @@ impl<'a> Builder<'a> {
             _ => 0,
         };
         let copies = self.callers.iter().chain([&self.frame]).filter(|frame| frame.code == code).count();
-        let fits = self.inlined_words + words <= budget && self.callers.len() < Snapshot::MAX_INLINING_DEPTH;
+        let fits = self.inlined_nodes() + words / WORDS_PER_NODE <= budget
+            && self.callers.len() < Snapshot::MAX_INLINING_DEPTH;
         let may_recur = copies == 0
             || copies == 1 && words <= 4 * Snapshot::TINY_WORDS
             || words <= Snapshot::TINY_WORDS && copies < 3;
@@ -194,7 +203,9 @@ impl<'a> Builder<'a> {
     }
 
     fn inline(&mut self, code: u64, function: &'a FunctionSnapshot, call: Call) -> NodeId {
-        self.inlined_words += function.bytecode.instructions.end();
+        if self.callers.is_empty() {
+            self.own_nodes += self.graph().nodes.len() as u32 - self.own_since;
+        }
         let outline = self.outlines.entry(code).or_insert_with(|| Rc::new(Outline::of(function))).clone();
         let frame = Frame {
             base: self.frame.end(),
@@ -210,6 +221,9 @@ impl<'a> Builder<'a> {
         self.run();
         let caller = self.callers.pop().expect("it was pushed above");
         let returns = std::mem::replace(&mut self.frame, caller).returns;
+        if self.callers.is_empty() {
+            self.own_since = self.graph().nodes.len() as u32;
+        }
         if self.is_too_large() {
             return call.callee;
         }
@@ -225,10 +239,9 @@ impl<'a> Builder<'a> {
             self.set(Register(Register::FIRST_PARAMETER.0 + index), argument);
         }
         if let Some(register) = prologue.arguments {
-            let inputs: Inputs = [call.callee].into_iter().chain(call.arguments.iter().copied()).collect();
-            let base = self.frame.base;
-            self.frame_slots = self.frame_slots.max(base + (frame::FIRST_ARGUMENT + call.arguments.len()) as u32);
-            let arguments = self.writer.emit(Op::Arguments { strict: prologue.strict_arguments, base }, &inputs);
+            let arguments = self.new_arguments(call.callee, call.arguments, prologue.strict_arguments);
+            self.writer.unused.push(arguments);
+            self.frame.arguments = Some((arguments, Inputs::from_slice(call.arguments)));
             self.set(register, arguments);
         }
         if let Some(register) = prologue.rest {
@@ -241,12 +254,13 @@ impl<'a> Builder<'a> {
     }
 
     /// The elements of this function's `arguments` object, if nothing can have changed it.
-    pub(super) fn known_arguments(&mut self, node: NodeId) -> Option<Inputs> {
+    pub(super) fn known_arguments(&self, node: NodeId) -> Option<Inputs> {
         // In a loop, a use further on would come first the next time round.
-        let is_own = matches!(self.graph()[node].op, Op::Arguments { base, .. } if base == self.frame.base);
-        if !is_own || !self.writer.is_unused_arguments(node) || self.open_loops != self.frame.loop_depth {
-            return None;
-        }
-        Some(self.graph()[node].inputs.clone()[1..].iter().map(|&argument| self.writer.unboxed(argument)).collect())
+        let is_intact = self.writer.unused.contains(&node) && self.open_loops == self.frame.loop_depth;
+        self.frame
+            .arguments
+            .as_ref()
+            .filter(|(object, _)| is_intact && *object == node)
+            .map(|(_, values)| values.clone())
     }
 }

@@ -24,7 +24,7 @@ pub struct OpenLoop {
 enum LoopKind {
     /// The first iteration, with the inlining budget that was spent before it.
     Peeled {
-        inlined_words: u32,
+        inlined_nodes: u32,
     },
     Real {
         header: BlockId,
@@ -82,7 +82,7 @@ impl Builder<'_> {
         }
     }
 
-    fn jump(&mut self, pc: u32) {
+    pub(super) fn jump(&mut self, pc: u32) {
         let edge = self.writer.leave();
         self.send(edge, pc);
     }
@@ -103,7 +103,7 @@ impl Builder<'_> {
             let is_small = end - pc <= MAX_PEELED_WORDS && self.graph().nodes.len() <= MAX_NODES_FOR_PEELING;
             if repeating != Some(end) && !has_inner && is_small && !self.is_peeling {
                 self.is_peeling = true;
-                self.frame.loops.push(OpenLoop { end, kind: LoopKind::Peeled { inlined_words: self.inlined_words } });
+                self.frame.loops.push(OpenLoop { end, kind: LoopKind::Peeled { inlined_nodes: self.inlined_nodes() } });
             } else {
                 self.open_loop(end);
             }
@@ -118,8 +118,8 @@ impl Builder<'_> {
         }
         let assigned: Vec<_> =
             self.frame.live_at(self.frame.pc).filter(|register| is_written[register.index()]).collect();
-        let anything = Mixture { ty: Type::ANY, has_unboxed_double: false };
-        let values: Vec<_> = assigned.iter().map(|&register| (self.get_or_hole(register), anything)).collect();
+
+        let values: Vec<_> = assigned.iter().map(|&register| (self.get_or_hole(register), Mixture::ANY)).collect();
         let Some(header) = self.writer.open_loop(&values, Aliases::ALL) else { return };
         for (register, &phi) in assigned.iter().zip(&self.writer.graph[header].phis) {
             self.frame.registers[register.index()] = phi;
@@ -150,7 +150,7 @@ impl Builder<'_> {
                 self.writer.close_loop(header, &values);
                 return true;
             }
-            Some(LoopKind::Peeled { inlined_words }) => self.inlined_words = inlined_words,
+            Some(LoopKind::Peeled { inlined_nodes }) => self.peeled_nodes += self.inlined_nodes() - inlined_nodes,
             None => {}
         }
         false
@@ -246,8 +246,7 @@ impl Builder<'_> {
         let elements = self.writer.load(array, Field::ELEMENTS);
         let element = self.writer.emit_typed(Op::LoadElement, &[elements, index, array], ty);
         self.require(Test::Is(Type::HOLE), &[element], false);
-        let one = self.writer.int(1);
-        let next = self.writer.emit(Op::Wrapping(IntOp::Add), &[index, one]);
+        let next = self.writer.emit(Op::Increment, &[index]);
         self.set(cursor, next);
         self.set(dst, element);
     }

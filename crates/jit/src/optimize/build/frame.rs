@@ -64,6 +64,8 @@ pub struct Frame<'a> {
     /// The jumps to places ahead, each with the registers that are live there.
     pub jumps: BTreeMap<u32, Label>,
     pub loops: Vec<OpenLoop>,
+    /// An inlined function's `arguments` object, with the values that it starts with.
+    pub arguments: Option<(NodeId, Inputs)>,
     /// Where an inlined function's results go.
     pub returns: Label,
     /// In slots from the start of the outermost frame.
@@ -90,6 +92,7 @@ impl<'a> Frame<'a> {
             state: None,
             jumps: BTreeMap::new(),
             loops: Vec::new(),
+            arguments: None,
             returns: Label::default(),
             base: 0,
             caller_state: None,

@@ -3,7 +3,7 @@
 use tierce_bytecode::{Instruction, Register, Registers, op};
 use tierce_feedback::Contents;
 use tierce_layout::allocator::{class_of, size_of_class};
-use tierce_layout::cells::{Array, Function, Object, Slot, Storage};
+use tierce_layout::cells::{Array, Function, Object, Slot, Storage, overflow_capacity};
 use tierce_layout::{CellKind, Elements, Header, ShapeId};
 
 use super::Builder;
@@ -105,18 +105,50 @@ impl Builder<'_> {
         if types.may_be(Type::HOLE) {
             kind = kind.union(Elements::HOLES);
         }
+        let null = self.raw(0);
+        self.with_elements(
+            Header::object(CellKind::Array, self.snapshot.realm.array_shape).with_elements(kind),
+            null,
+            &values,
+        )
+    }
+
+    pub(super) fn new_arguments(&mut self, callee: NodeId, values: &[NodeId], strict: bool) -> NodeId {
+        let realm = &self.snapshot.realm;
+        let sample =
+            realm.arguments[usize::from(strict)].as_ref().expect("a snapshot has samples of what its functions make");
+        let fields: Vec<_> = (0..)
+            .zip(&sample.properties)
+            .map(|(index, &(name, bits))| {
+                let value = match bits {
+                    _ if name == realm.length_name => self.writer.int(values.len() as i32),
+                    tierce_layout::value::HOLE => callee,
+                    _ => self.writer.constant(bits),
+                };
+                (property_field(Slot::of(index, 0), name), value)
+            })
+            .collect();
+        let size = size_of::<Storage>() + overflow_capacity(fields.len() as u32) as usize * 8;
+        let overflow = self.allocate(Header::new(CellKind::Storage), size, &fields);
+        self.with_elements(
+            Header::object(CellKind::Arguments, sample.shape).with_elements(Elements::ANY),
+            overflow,
+            values,
+        )
+    }
+
+    fn with_elements(&mut self, header: Header, overflow: NodeId, values: &[NodeId]) -> NodeId {
         let (null, length) = (self.raw(0), self.writer.int(values.len() as i32));
         let (elements, capacity) = if values.is_empty() {
             (null, length)
         } else {
             let size = size_of_class(class_of(size_of::<Storage>() + values.len() * 8));
-            let fields: Vec<_> = (0..).map(Field::element).zip(values).collect();
+            let fields: Vec<_> = (0..).map(Field::element).zip(values.iter().copied()).collect();
             let capacity = self.writer.int(((size - size_of::<Storage>()) / 8) as i32);
             (self.allocate(Header::new(CellKind::Storage), size, &fields), capacity)
         };
-        let header = Header::object(CellKind::Array, self.snapshot.realm.array_shape).with_elements(kind);
         let fields = [
-            (Field::OVERFLOW, null),
+            (Field::OVERFLOW, overflow),
             (Field::ELEMENTS, elements),
             (Field::ARRAY_LENGTH, length),
             (Field::ARRAY_CAPACITY, capacity),

@@ -52,8 +52,11 @@ struct Builder<'a> {
     frame_slots: u32,
     /// Where a failed requirement goes instead of exiting.
     fallback: Option<Label>,
-    /// Words of bytecode inlined so far, not counting peeled iterations.
-    inlined_words: u32,
+    /// The nodes of the outermost function itself up to the last inlined call, and where its latest stretch began.
+    own_nodes: u32,
+    own_since: u32,
+    /// The inlined nodes of peeled iterations.
+    peeled_nodes: u32,
     state_values: usize,
     open_loops: usize,
     is_peeling: bool,
@@ -71,7 +74,9 @@ pub fn build(snapshot: &Snapshot) -> Result<Built<'_>, Failure> {
         sites: Vec::new(),
         frame_slots: function.bytecode.register_count.into(),
         fallback: None,
-        inlined_words: 0,
+        own_nodes: 0,
+        own_since: 0,
+        peeled_nodes: 0,
         state_values: 0,
         open_loops: 0,
         is_peeling: false,

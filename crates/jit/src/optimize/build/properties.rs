@@ -12,6 +12,9 @@ use super::literals::property_field;
 use crate::optimize::ir::*;
 use crate::optimize::writer::Label;
 
+/// How far the call of a method may be from its load, for each case to get a copy of both.
+const MAX_REPEATED_INSTRUCTIONS: usize = 8;
+
 /// The operands of a property operation, as a cache program sees them.
 #[derive(Clone, Copy)]
 pub struct Access {
@@ -129,13 +132,50 @@ impl Builder<'_> {
         if groups.len() > 1 && !keeps_general && groups.iter().all(|group| takes_cell(group[0].program.receiver)) {
             self.require_type(access.receiver, Type::CELL);
         }
+        let call = self.call_of_method().filter(|_| groups.len() > 1);
         for (index, group) in groups.iter().enumerate() {
             let has_alternative = keeps_general || index + 1 < groups.len();
-            self.alternative(&mut done, has_alternative, |builder| builder.case(group, access));
+            self.alternative(&mut done, has_alternative, |builder| {
+                let result = builder.case(group, access);
+                call.inspect(|&pc| builder.continue_to_call(pc, access.receiver, result));
+                result
+            });
         }
         let is_megamorphic = all.iter().any(|case| case.program.action == Action::Megamorphic);
         self.alternative(&mut done, false, |builder| builder.general_access(access, is_megamorphic));
         self.writer.bind_value(done)
+    }
+
+    /// If the current instruction loads a method whose call follows shortly, the `pc` of that call.
+    fn call_of_method(&self) -> Option<u32> {
+        use Instruction::*;
+        let GetMethod(load) = self.frame.instruction else { return None };
+        let mut pc = self.frame.next_pc();
+        for instruction in self.frame.instructions(pc..=u32::MAX).take(MAX_REPEATED_INSTRUCTIONS) {
+            match instruction {
+                Call(op) => return (op.window.callee() == { load.dst }).then_some(pc),
+                Move(_) | LoadInt(_) | LoadConst(_) | LoadUndefined(_) | LoadNull(_) | LoadBoolean(_)
+                | GetScoped(_) | GetOuter(_) | GetGlobal(_) | GetProperty(_) => pc += instruction.opcode().length(),
+                _ => break,
+            }
+        }
+        None
+    }
+
+    /// Builds everything up to the call at `end` for one case of a method load, where the shape and the method are known.
+    fn continue_to_call(&mut self, end: u32, receiver: NodeId, method: NodeId) {
+        let Instruction::GetMethod(load) = self.frame.instruction else { return };
+        let (pc, state, registers, fallback) =
+            (self.frame.pc, self.frame.state, self.frame.registers.clone(), self.fallback.take());
+        self.set(load.this, receiver);
+        self.set(load.dst, method);
+        while self.frame.pc < end && self.writer.is_reachable() {
+            self.frame.move_to(self.frame.next_pc());
+            self.instruction(self.frame.instruction);
+        }
+        self.jump(self.frame.next_pc());
+        self.frame.move_to(pc);
+        (self.frame.state, self.frame.registers, self.fallback) = (state, registers, fallback);
     }
 
     /// The shape and name, for a named load from an object of one known shape.
@@ -186,6 +226,8 @@ impl Builder<'_> {
         let (case, receiver) = (group[0], access.receiver);
         match case.program.receiver {
             ReceiverGuard::None => {}
+            ReceiverGuard::Shape
+                if case.program.action == Action::NewObject && self.constant_prototype(receiver).is_some() => {}
             ReceiverGuard::Shape if group.iter().any(|case| self.has_constant_shape(receiver, case)) => {}
             ReceiverGuard::Shape => self.require_shapes(receiver, Shapes::of(group.iter().map(|case| case.shape))),
             ReceiverGuard::Kind(kind) => {
@@ -246,7 +288,7 @@ impl Builder<'_> {
     fn action(&mut self, case: &CaseSnapshot, access: Access) -> NodeId {
         let Access { receiver, value, .. } = access;
         let name = self.graph().as_constant(access.key).unwrap_or(0);
-        let prototype_name = self.snapshot.realm.prototype_name;
+
         match case.program.action {
             Action::Constant => return self.value(case.constant),
             Action::LoadSlot(_) => return self.load_slot(receiver, case.slot, name),
@@ -283,20 +325,35 @@ impl Builder<'_> {
             Action::StoreSlot(_) => self.store_slot_of(access, case.slot, name, false),
             Action::AddSlot(_) | Action::GrowAndAddSlot => self.add_slot(case, access, name),
             Action::HasInstance => {
-                let prototype = self.load_slot(receiver, case.slot, prototype_name);
+                let prototype = self.prototype_property(receiver, case.slot);
                 self.require_same(prototype, case.constant);
                 let prototype = self.writer.constant(case.constant);
                 return self.checked(Op::HasInChain, &[value, prototype]);
             }
             Action::NewObject => {
                 let (id, inline_capacity, prototype) = self.shape(case.constant);
-                let actual = self.load_slot(receiver, case.slot, prototype_name);
+                let actual = self.prototype_property(receiver, case.slot);
                 self.require_same(actual, prototype);
                 return self.new_object(id, inline_capacity, Vec::new());
             }
             _ => return self.element_action(case, access),
         }
         receiver
+    }
+
+    /// The `prototype` property of a constant closure.
+    fn constant_prototype(&mut self, constructor: NodeId) -> Option<NodeId> {
+        let function = self.graph().as_constant(constructor)?;
+        let &Contents::Function { prototype: value, .. } = self.snapshot.contents(function) else { return None };
+        value::is_cell(value).then(|| {
+            self.assume(Assumption::Prototype { function, value });
+            self.writer.constant(value)
+        })
+    }
+
+    fn prototype_property(&mut self, constructor: NodeId, slot: Slot) -> NodeId {
+        self.constant_prototype(constructor)
+            .unwrap_or_else(|| self.load_slot(constructor, slot, self.snapshot.realm.prototype_name))
     }
 
     fn shape(&self, cell: u64) -> (ShapeId, u32, u64) {

@@ -39,6 +39,8 @@ impl Builder<'_> {
                     (0..op.slot_count).map(|slot| if slot < op.var_count { undefined } else { hole }).collect();
                 (op.dst, self.new_environment(parent, &slots))
             }
+            // Running it once more will show that the scope makes many.
+            NewEnvironment(op) if op.slot_count <= MAX_INLINE_SLOTS => return self.exit_as_unreached(),
             CloneEnvironment(op) => {
                 let count = self.frame.outline.slot_counts.get(&{ op.first }).copied();
                 let Some(count) = count.filter(|&count| self.makes_many(op.first, count)) else { return false };

@@ -3,13 +3,19 @@
 
 use regalloc2::{
     Algorithm, Block, Function, Inst, InstRange, MachineEnv, Operand, OperandConstraint, OperandKind, OperandPos,
-    Output, PReg, PRegSet, RegClass, RegallocOptions, VReg,
+    Output, PReg, PRegSet, ProgPoint, RegClass, RegallocOptions, VReg,
 };
 use tierce_asm::{Gpr, regs};
 
+use rustc_hash::FxHashMap;
+
 use super::plans::Plans;
+use super::saved::{Places, last_needs};
 use crate::optimize::ir::{self, BlockId, Graph, IntOp, NodeId, Op, Repr, Test};
 use crate::optimize::passes::Use;
+
+/// A constant stays in its register if it is needed again within this many instructions.
+const CONSTANT_REACH: usize = 10;
 
 /// Where an instruction accepts an input.
 #[derive(Clone, Copy, PartialEq)]
@@ -34,7 +40,7 @@ pub fn accepts(node: &ir::Node, index: usize) -> Accepts {
             2,
         )
         | (Load(_), 1)
-        | (Call { .. } | Helper(..) | Concat | Arguments { .. } | Return, _) => Accepts::Anything,
+        | (Call { .. } | Helper(..) | Concat | Return, _) => Accepts::Anything,
         _ => Accepts::Register,
     }
 }
@@ -60,7 +66,7 @@ fn writes(node: &ir::Node) -> Writes {
     match node.op {
         Checked(IntOp::Add | IntOp::Sub) if node.inputs[0] != node.inputs[1] => Writes::InPlace,
         Math(_) | Random => Writes::In(PReg::new(regs::FLOAT_RESULT.0.into(), RegClass::Float)),
-        Call { .. } | Helper(..) | Step { .. } | Concat | Arguments { .. } => Writes::In(physical(regs::RESULT)),
+        Call { .. } | Helper(..) | Step { .. } | Concat => Writes::In(physical(regs::RESULT)),
         ToInt32
         | FloatToInt32 { .. }
         | Checked(_)
@@ -97,7 +103,7 @@ enum Clobbers {
 
 pub struct Instruction {
     pub node: NodeId,
-    /// The result comes first, then the inputs that are not immediates, then what an exit needs.
+    /// The result comes first, then the inputs that are not immediates, then what only its exit keeps alive.
     operands: std::ops::Range<u32>,
     clobbers: Clobbers,
 }
@@ -117,6 +123,10 @@ pub struct Lowered<'a> {
     blocks: Vec<LoweredBlock>,
     vregs: Vec<VReg>,
     vreg_count: usize,
+    /// The constants in registers, with the instruction that last used each.
+    constants: FxHashMap<NodeId, (VReg, usize)>,
+    /// Asks for the places of the values that exits need.
+    labels: Vec<(VReg, Inst, Inst, u32)>,
     temporaries: PRegSet,
     everything: PRegSet,
 }
@@ -131,23 +141,31 @@ impl<'a> Lowered<'a> {
             blocks: Vec::new(),
             vregs: vec![VReg::invalid(); graph.nodes.len()],
             vreg_count: 0,
+            constants: FxHashMap::default(),
+            labels: Vec::new(),
             temporaries,
             everything: temporaries | regs::SAVED.into_iter().map(physical).collect(),
         };
         let is_computed = |node: &&NodeId| uses[node.index()] == Use::Computed;
+        let is_emitted = |node: NodeId| uses[node.index()] == Use::Computed && is_needed(graph[node].op);
+        let mut needs = last_needs(graph, uses, is_emitted, plans);
+
         for id in graph.block_ids() {
+            lowered.constants.clear();
             let (block, first) = (&graph[id], Inst::new(lowered.instructions.len()));
             let parameters = block.phis.iter().filter(is_computed).map(|&phi| lowered.vreg(phi)).collect();
             let mut arguments = Vec::new();
-            for &node in block.nodes.iter().filter(is_computed).filter(|&&node| is_needed(graph[node].op)) {
+            for &node in block.nodes.iter().filter(|&&node| is_emitted(node)) {
                 if graph[node].op == Op::Jump {
+                    lowered.constants.clear();
                     let next = &graph[block.successors[0]];
                     let edge = next.predecessors.iter().position(|&from| from == id).expect("edges go both ways");
                     arguments.extend(
                         next.phis.iter().filter(is_computed).map(|&phi| lowered.input(graph[phi].inputs[edge])),
                     );
                 }
-                lowered.lower(node, plans);
+                let last_needs = needs.remove(&node).unwrap_or_default();
+                lowered.lower(node, &last_needs);
             }
             let numbered = |blocks: &[BlockId]| blocks.iter().map(|block| Block::new(block.index())).collect();
             lowered.blocks.push(LoweredBlock {
@@ -158,7 +176,20 @@ impl<'a> Lowered<'a> {
                 arguments,
             });
         }
+        let end = Inst::new(lowered.instructions.len());
+        let vregs = (0..graph.nodes.len() as u32)
+            .map(NodeId)
+            .filter(|&node| plans.is_saved(node))
+            .map(|node| lowered.vregs[node.index()]);
+        lowered.labels = vregs.map(|vreg| (vreg, Inst::new(0), end, vreg.vreg() as u32)).collect();
+        lowered.labels.sort_unstable_by_key(|label| label.3);
         lowered
+    }
+
+    /// Where `node`, which an exit of `inst` needs, is when that exit is taken.
+    pub fn place_of(&self, places: &Places, node: NodeId, inst: Inst) -> regalloc2::Allocation {
+        let calls = self.instructions[inst.index()].clobbers != Clobbers::Nothing;
+        places.of(self.vregs[node.index()], if calls { ProgPoint::after(inst) } else { ProgPoint::before(inst) })
     }
 
     fn fresh(&mut self, node: NodeId) -> VReg {
@@ -177,13 +208,21 @@ impl<'a> Lowered<'a> {
         if !self.graph[node].op.is_floating() {
             return self.vreg(node);
         }
+        let position = self.instructions.len();
+        if let Some((vreg, last_use)) =
+            self.constants.get_mut(&node).filter(|(_, last_use)| position - *last_use <= CONSTANT_REACH)
+        {
+            *last_use = position;
+            return *vreg;
+        }
         let (vreg, start) = (self.fresh(node), self.operands.len() as u32);
+        self.constants.insert(node, (vreg, position));
         self.operands.push(Operand::reg_def(vreg));
         self.instructions.push(Instruction { node, operands: start..start + 1, clobbers: Clobbers::Nothing });
         vreg
     }
 
-    fn lower(&mut self, id: NodeId, plans: &mut Plans) {
+    fn lower(&mut self, id: NodeId, last_needs: &[NodeId]) {
         let node = &self.graph[id];
         let indices = (0..node.inputs.len()).filter(|&index| !is_immediate(self.graph, node, index));
         let inputs: smallvec::SmallVec<[_; 4]> =
@@ -209,7 +248,10 @@ impl<'a> Lowered<'a> {
             _ => Clobbers::Nothing,
         };
         let position = if clobbers == Clobbers::Nothing { OperandPos::Early } else { OperandPos::Late };
-        for &saved in node.state.map_or(&[][..], |state| plans.saved_nodes(state)) {
+        if clobbers != Clobbers::Nothing {
+            self.constants.clear();
+        }
+        for &saved in last_needs {
             let vreg = self.vreg(saved);
             self.operands.push(Operand::new(vreg, OperandConstraint::Any, OperandKind::Use, position));
         }
@@ -296,6 +338,10 @@ impl Function for Lowered<'_> {
 
     fn num_vregs(&self) -> usize {
         self.vreg_count
+    }
+
+    fn debug_value_labels(&self) -> &[(VReg, Inst, Inst, u32)] {
+        &self.labels
     }
 
     fn spillslot_size(&self, _: RegClass) -> usize {

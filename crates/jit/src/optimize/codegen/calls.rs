@@ -80,6 +80,7 @@ impl Generator<'_> {
 
     pub(super) fn call(&mut self, current: &Current) -> bool {
         let (asm, stubs, code_number) = (&mut self.asm, self.stubs, self.snapshot.code_number);
+        let preserving = self.preserving;
         match current.node.op {
             Op::Call { origin, argument_count } => {
                 asm.store(B64, frame_slot(origin.link), Link::optimized(origin.link, code_number, origin.site).0);
@@ -109,7 +110,7 @@ impl Generator<'_> {
                 };
                 self.with_slow_path(probe, move |asm| {
                     publish(asm, code_number, origin);
-                    stubs.call_preserving(asm, Helper::GetAny, object, key);
+                    preserving.call(asm, Helper::GetAny, object, key);
                     asm.branch(B64, Cond::Eq, SCRATCH, 0, throw);
                     asm.mov(B64, dst, SCRATCH);
                 });
@@ -119,7 +120,7 @@ impl Generator<'_> {
                 let unwind = self.unwind;
                 self.with_slow_path(Assembler::branch_on_signal, move |asm| {
                     publish(asm, code_number, origin);
-                    stubs.call_preserving(asm, Helper::Poll, VM, VM);
+                    preserving.call(asm, Helper::Poll, VM, VM);
                     asm.branch(B64, Cond::Eq, SCRATCH, 0, unwind);
                 });
             }
@@ -132,18 +133,6 @@ impl Generator<'_> {
                 self.call_with_inputs(Helper::Concat, current);
                 let exit = self.exit(current, ExitReason::TooLarge);
                 self.asm.branch(B64, Cond::Eq, RESULT, 0, exit);
-            }
-            Op::Arguments { strict, base } => {
-                let count = current.inputs.len() - 1;
-                asm.store(B64, frame_slot(base + frame::CALLEE as u32), current.src(0));
-                for index in 0..count {
-                    asm.store(B64, frame_slot(base + (frame::FIRST_ARGUMENT + index) as u32), current.src(index + 1));
-                }
-                asm.lea(RESULT, frame_slot(base));
-                asm.call_c(
-                    stubs.helper(Helper::NewArguments),
-                    &[VM.into(), RESULT.into(), count.into(), u8::from(strict).into()],
-                );
             }
             Op::Random => self.call_with_inputs(Helper::Random, current),
             Op::Math(MathFunction::Unary(function)) => {

@@ -25,12 +25,12 @@ pub fn reason(test: Test) -> ExitReason {
 impl Generator<'_> {
     /// Jumps to `target` if the test gives `when`.
     pub(super) fn branch(&mut self, current: &Current, test: Test, when: bool, target: Label) {
-        let (asm, stubs, known) = (&mut self.asm, self.stubs, current.node.known);
+        let (asm, stubs, known) = (&mut self.asm, self.preserving, current.node.known);
         let done = asm.label();
         let (yes, no) = if when { (target, done) } else { (done, target) };
         let ask_helper = move |helper, a, b| {
             move |asm: &mut tierce_asm::Assembler| {
-                stubs.call_preserving(asm, helper, a, b);
+                stubs.call(asm, helper, a, b);
                 asm.branch(B8, Cond::Ne, SCRATCH, 0, yes);
                 asm.jump(no);
             }

@@ -19,7 +19,7 @@ fn size_of_field(field: Field) -> Size {
 
 impl Generator<'_> {
     pub(super) fn memory(&mut self, current: &Current) -> bool {
-        let (asm, stubs) = (&mut self.asm, self.stubs);
+        let (asm, stubs) = (&mut self.asm, self.preserving);
         let typed = |kind: tierce_layout::TypedKind, index| {
             Mem::indexed(current.reg(0), current.reg(index), kind.size() as u8, 0)
         };
@@ -52,7 +52,7 @@ impl Generator<'_> {
             Op::Allocate { header, size } => {
                 let (dst, class) = (current.dst(), class_of(size as usize));
                 let refill = move |asm: &mut Assembler| {
-                    stubs.call_preserving(asm, Helper::Allocate, class, SCRATCH);
+                    stubs.call(asm, Helper::Allocate, class, SCRATCH);
                     asm.mov(B64, dst, SCRATCH);
                 };
                 self.with_slow_path(|asm, exhausted| asm.allocate(dst, class, exhausted), refill);
@@ -64,21 +64,27 @@ impl Generator<'_> {
             Op::Reserve => {
                 let (array, index, exit) = (current.reg(0), current.reg(1), self.exit(current, ExitReason::TooLarge));
                 let grow = move |asm: &mut Assembler| {
-                    stubs.call_preserving(asm, Helper::GrowElements, array, array);
+                    stubs.call(asm, Helper::GrowElements, array, array);
                     asm.branch(B8, Cond::Eq, SCRATCH, 0, exit);
                 };
                 let capacity = field(array, offset::ARRAY_CAPACITY);
                 self.with_slow_path(|asm, full| asm.branch(B32, Cond::AboveEq, index, capacity, full), grow);
             }
-            Op::GrowOverflow(slots) => stubs.call_preserving(asm, Helper::GrowOverflow, current.reg(0), slots),
+            Op::GrowOverflow(slots) => stubs.call(asm, Helper::GrowOverflow, current.reg(0), slots),
             Op::Prototype => asm.load_prototype(current.dst(), current.reg(0)),
             Op::HasInChain => {
                 let exit = self.exit(current, ExitReason::ExoticObject);
-                self.asm.has_in_chain(current.dst(), current.reg(0), current.reg(1), exit);
+                self.asm.has_in_chain(
+                    current.dst(),
+                    current.reg(0),
+                    current.node.known & Type::VALUE,
+                    current.reg(1),
+                    exit,
+                );
             }
             Op::Flatten => {
                 let (string, flags) = (current.reg(0), field(current.reg(0), offset::FLAGS));
-                let flatten = move |asm: &mut Assembler| stubs.call_preserving(asm, Helper::Flatten, string, string);
+                let flatten = move |asm: &mut Assembler| stubs.call(asm, Helper::Flatten, string, string);
                 self.with_slow_path(
                     |asm, rope| asm.branch(B8, Cond::AnyBits, flags, string_flags::ROPE, rope),
                     flatten,
@@ -88,7 +94,7 @@ impl Generator<'_> {
             Op::StringFromUnit => {
                 let (dst, unit) = (current.dst(), current.reg(0));
                 let wide = move |asm: &mut Assembler| {
-                    stubs.call_preserving(asm, Helper::StringFromUnit, unit, unit);
+                    stubs.call(asm, Helper::StringFromUnit, unit, unit);
                     asm.mov(B64, dst, SCRATCH);
                 };
                 self.with_slow_path(|asm, slow| asm.load_character(dst, unit, slow), wide);
@@ -101,11 +107,11 @@ impl Generator<'_> {
     fn store(&mut self, current: &Current, size: Size, address: Mem, barrier: bool) {
         self.asm.store(size, address, current.src(1));
         if barrier {
-            let (stubs, value) = (self.stubs, current.reg(1));
+            let (stubs, value) = (self.preserving, current.reg(1));
             let owner = current.reg(if current.inputs.len() > 2 { 2 } else { 0 });
             let remember = move |asm: &mut Assembler| {
                 asm.lea(SCRATCH, address);
-                stubs.call_preserving(asm, Helper::Remember, owner, SCRATCH);
+                stubs.call(asm, Helper::Remember, owner, SCRATCH);
             };
             self.with_slow_path(|asm, slow| asm.branch_if_remembered(owner, value, current.node.known, slow), remember);
         }

@@ -6,10 +6,12 @@ mod conditions;
 mod memory;
 mod numbers;
 mod plans;
+mod saved;
 
 use allocation::{Lowered, is_immediate};
 use plans::Plans;
 use regalloc2::{Allocation, Edit, Function, InstOrEdit, Output, RegClass};
+use saved::Places;
 use smallvec::SmallVec;
 use tierce_asm::Size::{B32, B64};
 use tierce_asm::regs::{FRAME, RESULT, SCRATCH, SP};
@@ -18,9 +20,10 @@ use tierce_feedback::{Assumption, Snapshot};
 
 use super::exits::{Exit, ExitReason, ExitTable, Location};
 use super::ir::*;
-use super::passes::find_uses;
+use super::passes::{Use, find_uses};
 use super::{Failure, Optimized, Options, Site};
 use crate::Stubs;
+use crate::stubs::Preserving;
 
 /// The native stack's limit leaves room for a frame of this size, which is made before the limit is checked.
 const MAX_NATIVE_FRAME: u32 = 32 << 10;
@@ -43,8 +46,7 @@ struct Current<'a> {
     node: &'a Node,
     result: Option<Place>,
     inputs: SmallVec<[Place; 4]>,
-    /// Where the values that an exit needs are.
-    saved: &'a [Allocation],
+    inst: regalloc2::Inst,
 }
 
 impl Current<'_> {
@@ -81,6 +83,9 @@ struct Generator<'a> {
     graph: &'a Graph,
     snapshot: &'a Snapshot,
     stubs: &'a Stubs,
+    lowered: &'a Lowered<'a>,
+    places: Places,
+    preserving: Preserving<'a>,
     plans: Plans<'a>,
     exits: ExitTable,
     /// For each block, its label, or that of the block to which it only jumps.
@@ -112,7 +117,11 @@ pub fn generate(
     };
     let mut plans = Plans::new(graph, &uses);
     let lowered = Lowered::new(graph, &uses, &mut plans, is_needed);
-    let output = lowered.allocate(options.verify).ok_or(Failure::TooLarge)?;
+    let mut output = lowered.allocate(options.verify).ok_or(Failure::TooLarge)?;
+    let places = Places::new(&mut output, lowered.num_vregs());
+    let preserving = stubs.preserving(
+        graph.nodes.iter().zip(&uses).any(|(node, &used)| node.repr == Repr::Float64 && used == Use::Computed),
+    );
     let spill_size = output.num_spillslots as u32 * 8;
     if spill_size > MAX_NATIVE_FRAME {
         return Err(Failure::TooLarge);
@@ -122,9 +131,23 @@ pub fn generate(
     let (exit, unwind) = (asm.label(), asm.label());
     let labels = graph.block_ids().map(|_| asm.label()).collect();
     let exits = ExitTable::default();
-    let mut generator =
-        Generator { asm, graph, snapshot, stubs, plans, exits, labels, deferred: Vec::new(), exit, unwind, spill_size };
-    let writes_frames = calls || ops().any(|op| matches!(op, Op::Poll { on_entry: false, .. } | Op::Arguments { .. }));
+    let mut generator = Generator {
+        asm,
+        graph,
+        snapshot,
+        stubs,
+        lowered: &lowered,
+        places,
+        preserving,
+        plans,
+        exits,
+        labels,
+        deferred: Vec::new(),
+        exit,
+        unwind,
+        spill_size,
+    };
+    let writes_frames = calls || ops().any(|op| matches!(op, Op::Poll { on_entry: false, .. }));
     generator.prologue(writes_frames.then_some(tables.frame_slots));
     let notes = generator.blocks(&lowered, &output, options.annotate);
     generator.epilogue();
@@ -207,14 +230,14 @@ impl<'a> Generator<'a> {
                 if annotate {
                     notes.push((self.asm.here(), self.graph.describe(node)));
                 }
-                let current = self.operands(&self.graph[node], output.inst_allocs(inst));
+                let current = self.operands(&self.graph[node], inst, output.inst_allocs(inst));
                 self.node(&current, next);
             }
         }
         notes
     }
 
-    fn operands(&self, node: &'a Node, allocations: &'a [Allocation]) -> Current<'a> {
+    fn operands(&self, node: &'a Node, inst: regalloc2::Inst, allocations: &'a [Allocation]) -> Current<'a> {
         let mut rest = allocations.iter();
         let mut next = || place(*rest.next().expect("each operand has an allocation"));
         let result = (node.repr != Repr::None).then(&mut next);
@@ -223,7 +246,7 @@ impl<'a> Generator<'a> {
             false => next(),
         };
         let inputs = (0..node.inputs.len()).map(input).collect();
-        Current { node, result, inputs, saved: rest.as_slice() }
+        Current { node, result, inputs, inst }
     }
 
     fn copy(&mut self, to: Place, from: Place) {
@@ -307,9 +330,10 @@ impl<'a> Generator<'a> {
     }
 
     fn add_exit(&mut self, current: &Current, reason: ExitReason) -> usize {
-        let plan = self.plans.index_of(current.node.state.expect("a check has a state"));
+        let (plan, saved) = self.plans.get(current.node.state.expect("a check has a state"));
         self.exits.exits.push(Exit { plan, first_location: self.exits.locations.len() as u32, reason });
-        self.exits.locations.extend(current.saved.iter().map(|&allocation| match place(allocation) {
+        let allocations = saved.iter().map(|&node| self.lowered.place_of(&self.places, node, current.inst));
+        self.exits.locations.extend(allocations.map(|allocation| match place(allocation) {
             Place::Float(reg) => Location::Float(reg.0),
             Place::Integer(Src::Reg(reg)) => Location::Integer(reg.0),
             Place::Integer(_) => Location::Stack(allocation.index() as u16),

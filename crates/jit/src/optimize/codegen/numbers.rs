@@ -6,16 +6,26 @@ use tierce_asm::{Assembler, Cond, FloatCond, Fpr, Gpr, Label, Rounding};
 use tierce_feedback::Helper;
 
 use super::{Current, Generator};
-use crate::Stubs;
 use crate::emit::ValueOps;
 use crate::optimize::ExitReason;
 use crate::optimize::ir::*;
 use crate::optimize::writer::may_give_minus_zero;
+use crate::stubs::Preserving;
 
 /// Wraps the double whose bits are in the scratch register.
-fn truncate_slowly(asm: &mut Assembler, stubs: &Stubs, dst: Gpr) {
-    stubs.call_preserving(asm, Helper::DoubleToInt32, SCRATCH, SCRATCH);
+fn truncate_slowly(asm: &mut Assembler, stubs: Preserving, dst: Gpr) {
+    stubs.call(asm, Helper::DoubleToInt32, SCRATCH, SCRATCH);
     asm.mov(B32, dst, SCRATCH);
+}
+
+/// Divides a number that is not negative by multiplying with a reciprocal, which is exact for 31 bits.
+fn remainder_by_constant(asm: &mut Assembler, dst: Gpr, dividend: Gpr, divisor: i32) {
+    let shift = 31 + (divisor as u32).next_power_of_two().ilog2();
+    asm.mov(B64, SCRATCH, (1u64 << shift).div_ceil(divisor as u64));
+    asm.mul(B64, SCRATCH, SCRATCH, dividend);
+    asm.shr(B64, SCRATCH, SCRATCH, shift);
+    asm.mul(B32, SCRATCH, SCRATCH, -divisor);
+    asm.add(B32, dst, dividend, SCRATCH);
 }
 
 /// Goes to `minus_zero` if `int`, which equals `number`, lost a sign.
@@ -29,13 +39,22 @@ fn check_sign(asm: &mut Assembler, int: Gpr, number: Fpr, minus_zero: Label) {
 
 impl Generator<'_> {
     pub(super) fn number(&mut self, current: &Current) -> bool {
-        let (asm, stubs) = (&mut self.asm, self.stubs);
+        let (asm, stubs) = (&mut self.asm, self.preserving);
         let known = current.node.known & Type::VALUE;
         match current.node.op {
             Op::BoxInt32 => asm.box_int32(current.dst(), current.reg(0)),
             Op::BoxDouble => asm.box_double(current.dst(), current.float(0)),
             Op::UnboxInt32 => asm.mov(B32, current.dst(), current.reg(0)),
             Op::UnboxDouble => asm.unbox_double(current.float_dst(), current.reg(0)),
+            Op::ToFloat64 if known == Type::NUMBER => {
+                let (dst, src) = (current.float_dst(), current.reg(0));
+                let double = |asm: &mut Assembler, int32| {
+                    asm.branch_type(src, known, Type::INT32, true, int32);
+                    asm.unbox_double(dst, src);
+                };
+                self.with_slow_path(double, move |asm| asm.int_to_f64(B32, dst, src));
+            }
+            Op::Increment => asm.add(B32, current.dst(), current.reg(0), 1),
             Op::ToFloat64 => asm.to_double(current.float_dst(), current.reg(0), known & (Type::NUMBER | Type::ODDBALL)),
             Op::IntToFloat => asm.int_to_f64(B32, current.float_dst(), current.reg(0)),
             Op::UnsignedToFloat => asm.int_to_f64(B64, current.float_dst(), current.reg(0)),
@@ -106,7 +125,11 @@ impl Generator<'_> {
             IntOp::Sub => asm.sub(B32, dst, a, b),
             IntOp::Mul => asm.mul(B32, dst, a, b),
             IntOp::Div => asm.div32(false, dst, a, current.reg(1)),
-            IntOp::Mod => asm.rem32(false, dst, a, current.reg(1)),
+            IntOp::Mod => match (self.graph[current.node.inputs[0]].range.0, self.graph.as_int(current.node.inputs[1]))
+            {
+                (0.., Some(divisor @ 1..)) => remainder_by_constant(asm, dst, a, divisor),
+                _ => asm.rem32(false, dst, a, current.reg(1)),
+            },
             IntOp::And => asm.and(B32, dst, a, b),
             IntOp::Or => asm.or(B32, dst, a, b),
             IntOp::Xor => asm.xor(B32, dst, a, b),
@@ -137,9 +160,13 @@ impl Generator<'_> {
             IntOp::Mul => {
                 asm.mul_checked(B32, dst, a, b, exit);
                 if may_give_minus_zero(left, right) && current.node.inputs[0] != current.node.inputs[1] {
-                    asm.branch(B32, Cond::Ne, dst, 0, done);
-                    asm.or(B32, SCRATCH, a, b);
-                    asm.branch(B32, Cond::Lt, SCRATCH, 0, exit);
+                    return self.with_slow_path(
+                        |asm, zero| asm.branch(B32, Cond::Eq, dst, 0, zero),
+                        move |asm| {
+                            asm.or(B32, SCRATCH, a, b);
+                            asm.branch(B32, Cond::Lt, SCRATCH, 0, exit);
+                        },
+                    );
                 }
             }
             IntOp::Mod if right.0 == right.1 && right.0 > 0 && right.0.count_ones() == 1 => {
@@ -147,6 +174,17 @@ impl Generator<'_> {
                 asm.branch(B32, Cond::Ge, a, 0, done);
                 asm.branch(B32, Cond::Eq, dst, 0, exit);
                 asm.sub(B32, dst, dst, right.0);
+            }
+            IntOp::Mod if right.0 == right.1 && right.0 > 0 => {
+                let b = current.reg(1);
+                let not_negative = |asm: &mut Assembler, negative| {
+                    asm.branch(B32, Cond::Lt, a, 0, negative);
+                    remainder_by_constant(asm, dst, a, right.0);
+                };
+                return self.with_slow_path(not_negative, move |asm| {
+                    asm.rem32(true, dst, a, b);
+                    asm.branch(B32, Cond::Eq, dst, 0, exit);
+                });
             }
             _ => {
                 // A divisor below 1 is rare, and covers both the zero and the overflow.

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use tierce_layout::value;
 
-use crate::optimize::exits::{ArgumentsRecipe, CellRecipe, FramePlan, Plan, Recipe};
+use crate::optimize::exits::{CellRecipe, FramePlan, Plan, Recipe};
 use crate::optimize::ir::*;
 use crate::optimize::passes::Use;
 
@@ -40,8 +40,17 @@ impl<'a> Plans<'a> {
         &self.by_state[&state].1
     }
 
-    pub fn index_of(&self, state: StateId) -> u32 {
-        self.by_state[&state].0
+    /// The plan of a state that has been asked about, and the nodes whose locations that takes.
+    pub fn get(&self, state: StateId) -> (u32, &[NodeId]) {
+        let (plan, saved) = &self.by_state[&state];
+        (*plan, saved)
+    }
+
+    /// Whether some plan takes the location of this node.
+    pub fn is_saved(&self, node: NodeId) -> bool {
+        self.recipe_of[node.index()].0 != u32::MAX
+            && self.uses[node.index()] == Use::Computed
+            && !self.graph[node].op.is_floating()
     }
 
     fn add(&mut self, state: StateId) {
@@ -96,10 +105,6 @@ impl<'a> Plans<'a> {
             Op::UnsignedToFloat => Recipe::Unsigned(self.recipe(node.inputs[0])),
             Op::Float64(operator) => {
                 Recipe::Arithmetic(operator, self.recipe(node.inputs[0]), self.recipe(node.inputs[1]))
-            }
-            Op::Arguments { strict, .. } => {
-                let inputs = node.inputs.iter().map(|&input| self.recipe(input)).collect();
-                Recipe::Arguments(Box::new(ArgumentsRecipe { strict, inputs }))
             }
             op => unreachable!("{op:?} is neither computed nor recoverable"),
         };

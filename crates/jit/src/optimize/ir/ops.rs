@@ -184,6 +184,8 @@ pub enum Op {
     Wrapping(IntOp),
     /// Exits unless the result is an int32.
     Checked(IntOp),
+    /// Adds 1 to an integer that is known to be less than another.
+    Increment,
     CountLeadingZeros,
     Float64(FloatOp),
     FloatUnary(FloatUnary),
@@ -235,11 +237,6 @@ pub enum Op {
     Reserve,
     /// Replaces the full overflow storage of an object that has this many slots there.
     GrowOverflow(u32),
-    /// `(callee, arguments…)`: an `arguments` object, made with the help of the slots from `base` on.
-    Arguments {
-        strict: bool,
-        base: u32,
-    },
     Prototype,
     /// `(value, prototype)`. Exits on meeting an exotic object.
     HasInChain,
@@ -300,7 +297,7 @@ impl Op {
             BoxDouble => (Repr::Tagged, Type::DOUBLE),
             Test(..) | HasInChain => (Repr::Tagged, Type::BOOLEAN),
             Allocate { header, .. } => (Repr::Tagged, Type::of_kind(header.kind)),
-            Arguments { .. } => (Repr::Tagged, Type::PLAIN_OBJECT),
+
             StringFromUnit | Concat => (Repr::Tagged, Type::STRING),
             Call { .. } | Helper(..) | Step { .. } | GetAny(_) | Admit => (Repr::Tagged, Type::VALUE),
             Load(Field { repr: Repr::Tagged, .. }) | Virtual(_) | Phi | LoadFrame(_) | LoadElement | Prototype => {
@@ -324,6 +321,7 @@ impl Op {
             | TruncateFloat
             | Wrapping(_)
             | Checked(_)
+            | Increment
             | CountLeadingZeros
             | Load(_)
             | LoadTyped(_)
@@ -355,7 +353,11 @@ impl Op {
         match (self.test(), self, index) {
             (Some(super::Test::Int(_)), ..) => Repr::Int32,
             (Some(super::Test::Float(_)), ..) => Repr::Float64,
-            (_, BoxInt32 | IntToFloat | UnsignedToFloat | Wrapping(_) | Checked(_) | CountLeadingZeros, _)
+            (
+                _,
+                BoxInt32 | IntToFloat | UnsignedToFloat | Wrapping(_) | Checked(_) | Increment | CountLeadingZeros,
+                _,
+            )
             | (_, StringFromUnit | Switch(_), _)
             | (_, LoadElement | LoadTyped(_) | Reserve | CodeUnit, 1)
             | (_, StoreElement { .. } | StoreTyped(_), 3) => Repr::Int32,
@@ -378,9 +380,9 @@ impl Op {
         let check = Effects { required: true, exits: true, ..pure };
         match self {
             Constant(_) | Int(_) | Float(_) | Virtual(_) | BoxInt32 | BoxDouble | UnboxInt32 | UnboxDouble
-            | ToFloat64 | TruncateTagged | IntToFloat | UnsignedToFloat | TruncateFloat | Wrapping(_)
+            | ToFloat64 | TruncateTagged | IntToFloat | UnsignedToFloat | TruncateFloat | Wrapping(_) | Increment
             | CountLeadingZeros | Float64(_) | FloatUnary(_) | Math(_) | CodeUnit | StringFromUnit => pure,
-            Phi | LoadFrame(_) | Allocate { .. } | Arguments { .. } => Effects { repeatable: false, ..pure },
+            Phi | LoadFrame(_) | Allocate { .. } => Effects { repeatable: false, ..pure },
             ToInt32 | FloatToInt32 { .. } | Checked(_) | Concat => check,
             Guard(..) | CheckValid | Exit => Effects { repeatable: false, ..check },
             HasInChain => Effects { reads: Aliases::RUNTIME, ..check },

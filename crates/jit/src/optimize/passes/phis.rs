@@ -3,6 +3,9 @@
 use crate::optimize::ir::*;
 use crate::optimize::writer::Mixture;
 
+/// How many operations are looked through for the sign of a counter.
+const SEARCH_DEPTH: u32 = 6;
+
 pub struct Phis {
     mixtures: Vec<Mixture>,
     /// For a phi that only ever has one value, that value.
@@ -25,7 +28,10 @@ impl Phis {
         for &input in &graph[phi].inputs {
             mixture = mixture.with(match graph[input].op {
                 Op::Phi => self.mixtures[input.index()],
-                _ => Mixture::of(graph, input, graph[input].ty),
+                _ => Mixture {
+                    may_be_negative: self.may_be_negative(graph, input, SEARCH_DEPTH),
+                    ..Mixture::of(graph, input, graph[input].ty)
+                },
             });
         }
         // The writer may have known more about the inputs where they arrive.
@@ -41,6 +47,20 @@ impl Phis {
             self.same_as[phi.index()] = first;
         }
         before != (mixture, self.same_as[phi.index()])
+    }
+
+    /// For an integer, in whatever form.
+    fn may_be_negative(&self, graph: &Graph, id: NodeId, depth: u32) -> bool {
+        let node = &graph[id];
+        match node.op {
+            Op::Phi => self.mixtures[id.index()].may_be_negative,
+            Op::Constant(bits) => !tierce_layout::value::is_int32(bits) || (bits as i32) < 0,
+            _ if node.range.0 >= 0 => false,
+            Op::BoxInt32 | Op::UnboxInt32 | Op::ToInt32 | Op::Increment | Op::Checked(IntOp::Add) if depth > 0 => {
+                node.inputs.iter().any(|&input| self.may_be_negative(graph, input, depth - 1))
+            }
+            _ => true,
+        }
     }
 
     /// The node of which `node` is only another form.

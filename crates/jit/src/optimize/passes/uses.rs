@@ -13,7 +13,7 @@ pub enum Use {
 /// Whether an exit can make the value, so that the code need not.
 fn is_recoverable(node: &Node) -> bool {
     // Each operation adds to `whole_bits`, which bounds how deep these can nest.
-    matches!(node.op, Op::Arguments { .. } | Op::BoxInt32 | Op::BoxDouble) || node.whole_bits != 0
+    matches!(node.op, Op::BoxInt32 | Op::BoxDouble) || node.whole_bits != 0
 }
 
 pub fn find_uses(graph: &Graph) -> Vec<Use> {

@@ -77,6 +77,10 @@ impl Writer<'_> {
             (Op::Checked(operator), &[a, b]) if self.needs_no_check(operator, a, b) => {
                 Some(self.emit(Op::Wrapping(operator), inputs))
             }
+            (Op::Checked(IntOp::Add), &[a, b]) if self.graph.as_int(b) == Some(1) && self.is_bounded(a) => {
+                Some(self.emit(Op::Increment, &[a]))
+            }
+            (Op::Increment, &[a]) => self.graph.as_int(a).map(|int| self.int(int.wrapping_add(1))),
             (Op::Wrapping(operator), &[a, b]) => self.fold_wrapping(operator, a, self.graph.as_int(b)?),
             (Op::Float64(operator), &[a, b]) => self.fold_float(operator, a, self.graph.as_float(b)?),
             (Op::FloatUnary(FloatUnary::Neg), &[a]) => self.graph.as_float(a).map(|number| self.float(-number)),
@@ -140,6 +144,7 @@ impl Writer<'_> {
                 let clamp = |bound: i64| bound.clamp(i32::MIN.into(), i32::MAX.into()) as i32;
                 (clamp(low), clamp(high))
             }),
+            Op::Increment => Some((input(0).range.0.saturating_add(1), input(0).range.1.saturating_add(1))),
             Op::CountLeadingZeros => Some((0, 32)),
             Op::LoadTyped(TypedKind::Int8) => Some((-0x80, 0x7F)),
             Op::LoadTyped(TypedKind::Uint8 | TypedKind::Uint8Clamped) => Some((0, 0xFF)),

@@ -30,19 +30,29 @@ impl Label {
 pub struct Mixture {
     pub ty: Type,
     pub has_unboxed_double: bool,
+    pub may_be_negative: bool,
 }
 
 impl Mixture {
-    pub const EMPTY: Mixture = Mixture { ty: Type::NONE, has_unboxed_double: false };
+    pub const EMPTY: Mixture = Mixture { ty: Type::NONE, has_unboxed_double: false, may_be_negative: false };
+    pub const ANY: Mixture = Mixture { ty: Type::ANY, has_unboxed_double: false, may_be_negative: true };
 
     /// `node`, which is of type `ty`.
     pub fn of(graph: &Graph, node: NodeId, ty: Type) -> Mixture {
         let is_double = graph[node].repr == Repr::Float64 || ty == Type::DOUBLE;
-        Mixture { ty: if is_double { Type::NUMBER } else { ty }, has_unboxed_double: is_double }
+        Mixture {
+            ty: if is_double { Type::NUMBER } else { ty },
+            has_unboxed_double: is_double,
+            may_be_negative: graph[node].range.0 < 0,
+        }
     }
 
     pub fn with(self, other: Mixture) -> Mixture {
-        Mixture { ty: self.ty | other.ty, has_unboxed_double: self.has_unboxed_double || other.has_unboxed_double }
+        Mixture {
+            ty: self.ty | other.ty,
+            has_unboxed_double: self.has_unboxed_double || other.has_unboxed_double,
+            may_be_negative: self.may_be_negative || other.may_be_negative,
+        }
     }
 
     pub fn repr(self) -> Repr {
@@ -197,6 +207,9 @@ impl Writer<'_> {
     fn phi(&mut self, block: BlockId, mixture: Mixture) -> NodeId {
         let phi = self.graph.add(Op::Phi, &[], block);
         (self.graph[phi].repr, self.graph[phi].ty) = (mixture.repr(), mixture.ty);
+        if !mixture.may_be_negative && mixture.repr() == Repr::Int32 {
+            self.graph[phi].range.0 = 0;
+        }
         self.graph[block].phis.push(phi);
         phi
     }

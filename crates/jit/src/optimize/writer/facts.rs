@@ -17,6 +17,8 @@ enum Fact {
     /// A `Shape` or `Lacks` test held at this version of what it reads.
     Held(Test, u32),
     Kind(CellKind),
+    /// An `Int32` is less than some other.
+    Bounded,
 }
 
 #[derive(Default)]
@@ -85,6 +87,10 @@ impl Writer<'_> {
         self.held_tests(node).find_map(|test| if let Test::Shape(shapes) = test { Some(shapes) } else { None })
     }
 
+    pub(super) fn is_bounded(&self, node: NodeId) -> bool {
+        self.facts_about(node).any(|fact| matches!(fact, Fact::Bounded))
+    }
+
     fn kind_of(&self, node: NodeId) -> Option<CellKind> {
         match self.graph[node].op {
             Op::Allocate { header, .. } => Some(header.kind),
@@ -107,6 +113,8 @@ impl Writer<'_> {
                 self.narrow(subject, Type::of_kind(kind));
                 return self.add_fact(subject, Fact::Kind(kind));
             }
+            (Test::Int(Cond::Lt), true) => self.add_fact(subject, Fact::Bounded),
+            (Test::Int(Cond::Le), false) => self.add_fact(inputs[1], Fact::Bounded),
             (Test::Same, true) => self.narrow(subject, self.type_of(inputs[1])),
             (Test::Truthy, true) => self.narrow(subject, Type::VALUE - Type::NULLISH),
             (Test::Truthy, false) => self.narrow(subject, Type::VALUE - Type::OBJECT - Type::SYMBOL),
@@ -226,6 +234,7 @@ impl Writer<'_> {
             }
             Lt | Le | Below | BelowEq if is_ordered && cond.holds(x.1, y.0) => Err(true),
             Lt | Le | Below | BelowEq if is_ordered && !cond.holds(x.0, y.1) => Err(false),
+            Below if x.0 >= 0 && self.ask(Test::Int(Lt), &[a, b]).err() == Some(true) => Err(true),
             _ if a == b && cond != NoBits => Err(cond.holds(0, 0)),
             _ => self.ask(Test::Int(cond), &[a, b]),
         }

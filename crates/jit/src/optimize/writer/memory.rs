@@ -97,7 +97,7 @@ impl Writer<'_> {
                 if header.kind.is_object() {
                     self.learn(Test::Shape(Shapes::of([header.shape])), &[node], true);
                 }
-                if header.kind == CellKind::Array {
+                if matches!(header.kind, CellKind::Array | CellKind::Arguments) {
                     self.learn(Test::Lacks(header.elements.complement()), &[node], true);
                 }
                 return;

@@ -50,8 +50,8 @@ pub struct Writer<'a> {
     facts: facts::Facts,
     /// The version of [`Aliases::AGE`] at which each cell was allocated.
     allocated_at: FxHashMap<NodeId, u32>,
-    /// The `Arguments` nodes that are an input of something.
-    used_arguments: FxHashSet<NodeId>,
+    /// The nodes that have been an input of nothing since they were put here.
+    pub unused: Vec<NodeId>,
 }
 
 impl<'a> Writer<'a> {
@@ -70,7 +70,7 @@ impl<'a> Writer<'a> {
             numbered: FxHashMap::with_capacity_and_hasher(expected_nodes, Default::default()),
             facts: Default::default(),
             allocated_at: Default::default(),
-            used_arguments: Default::default(),
+            unused: Vec::new(),
         }
     }
 
@@ -81,10 +81,6 @@ impl<'a> Writer<'a> {
     /// Whether script code may have ended the code's assumptions since the last `CheckValid`.
     pub fn is_stale(&self) -> bool {
         self.memory.is_stale
-    }
-
-    pub fn is_unused_arguments(&self, node: NodeId) -> bool {
-        matches!(self.graph[node].op, Op::Arguments { .. }) && !self.used_arguments.contains(&node)
     }
 
     pub fn int(&mut self, value: i32) -> NodeId {
@@ -214,7 +210,6 @@ impl<'a> Writer<'a> {
     }
 
     fn note_uses(&mut self, inputs: &[NodeId]) {
-        let arguments = inputs.iter().filter(|&&input| matches!(self.graph[input].op, Op::Arguments { .. }));
-        self.used_arguments.extend(arguments);
+        self.unused.retain(|node| !inputs.contains(node));
     }
 }
