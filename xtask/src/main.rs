@@ -1,6 +1,7 @@
 //! The project's own tools: `cargo xtask bench` and `cargo xtask test262`.
 
 mod bench;
+mod peak_memory;
 mod process;
 mod test262;
 mod tierce;
@@ -12,10 +13,10 @@ use anyhow::{Result, bail};
 use pico_args::Arguments;
 
 const USAGE: &str = "\
-cargo xtask bench [SUITE] [FILTER]    compare tierce with its peers; the suites are octane and startup
+cargo xtask bench [SUITE] [FILTER]    compare tierce with its peers on octane, libraries, operations or startup
   --peers LIST        of v8, v8-maglev, v8-baseline, v8-jitless, jsc and quickjs, or none (default: v8,jsc)
   --rounds N          how often each engine runs each program (default: 3)
-  --check             only run each program briefly in tierce, through its own result checks
+  --check             only run each program briefly, and check tierce's result
   --prepare           only write the programs under target/bench
 
 cargo xtask test262 DIR [FILTER]      run the conformance suite that is unpacked in DIR
@@ -49,6 +50,7 @@ fn run(mut arguments: Arguments) -> Result<bool> {
     }
     match arguments.subcommand()?.as_deref() {
         Some("bench") => bench::run(arguments),
+        Some("peak-memory") => peak_memory::run(&arguments.finish()),
         Some("test262") => test262::run(arguments),
         _ => bail!("expected a task\n\n{USAGE}"),
     }

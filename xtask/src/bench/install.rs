@@ -1,12 +1,14 @@
 //! Fetches peers and programs into `target/bench`.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
 
 use crate::process::require;
+
+const NPM_INSTALL: [&str; 5] = ["install", "--no-audit", "--no-fund", "--ignore-scripts", "--prefix"];
 
 fn directory(name: &str) -> PathBuf {
     crate::target_directory().join("bench").join(name)
@@ -26,10 +28,25 @@ pub fn npm(package: &str, version: &str) -> Result<PathBuf> {
     let installed = prefix.join("node_modules").join(package);
     if !installed.join("package.json").exists() {
         fs::create_dir_all(&prefix)?;
-        let options = ["install", "--no-audit", "--no-fund", "--ignore-scripts", "--prefix"];
-        require(Command::new("npm").args(options).arg(&prefix).arg(format!("{package}@{version}")))?;
+        require(Command::new("npm").args(NPM_INSTALL).arg(&prefix).arg(format!("{package}@{version}")))?;
     }
     Ok(installed)
+}
+
+/// Copies the files of `source` to a directory called `name`, and installs the packages that they depend on there.
+pub fn npm_project(source: &Path, name: &str) -> Result<PathBuf> {
+    let (project, manifest) = (directory(name), fs::read(source.join("package.json"))?);
+    fs::create_dir_all(&project)?;
+    for entry in fs::read_dir(source)? {
+        let entry = entry?;
+        fs::copy(entry.path(), project.join(entry.file_name()))?;
+    }
+    let installed = project.join("node_modules/.installed");
+    if fs::read(&installed).ok().as_ref() != Some(&manifest) {
+        require(Command::new("npm").args(NPM_INSTALL).arg(&project))?;
+        fs::write(installed, manifest)?;
+    }
+    Ok(project)
 }
 
 /// A program of a conda-forge package.

@@ -3,44 +3,73 @@
 //! A suite only writes scripts and says how to read their figures. Running and reporting are the same for all.
 
 mod install;
+mod libraries;
 mod octane;
+mod operations;
 mod peers;
 mod report;
 mod startup;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use pico_args::Arguments;
 
 use crate::process::{self, Finished, Launcher};
-use crate::tierce;
+use crate::{Filter, tierce};
 use report::{Figure, Kind, Report};
 
-struct Suite {
-    name: &'static str,
-    prepare: fn() -> Result<Vec<Program>>,
-}
+type Prepare = fn(&Filter) -> Result<Vec<Program>>;
 
-const SUITES: [Suite; 2] =
-    [Suite { name: "octane", prepare: octane::prepare }, Suite { name: "startup", prepare: startup::prepare }];
+const SUITES: [(&str, Prepare); 4] = [
+    ("octane", octane::prepare),
+    ("libraries", libraries::prepare),
+    ("operations", operations::prepare),
+    ("startup", startup::prepare),
+];
+
+type ReadFigures = fn(&Program, &Finished) -> Vec<Figure>;
 
 struct Program {
     name: &'static str,
     script: PathBuf,
-    /// The variant for `--check`.
-    brief_script: PathBuf,
-    /// What a correct run prints last.
-    last_line: &'static str,
+    /// The variant for `--check`, if the program has a part in that.
+    brief_script: Option<PathBuf>,
+    /// What a correct run prints last. Without this, it has to be what the first peer prints.
+    last_line: Option<&'static str>,
     /// Short programs run several times a round.
     runs_per_round: u32,
-    figures: fn(&Program, &Finished) -> Vec<Figure>,
+    measures_memory: bool,
+    figures: ReadFigures,
+}
+
+impl Program {
+    fn new(name: &'static str, script: PathBuf, figures: ReadFigures) -> Program {
+        let brief_script = Some(script.clone());
+        Program { name, script, brief_script, last_line: None, runs_per_round: 1, measures_memory: false, figures }
+    }
+}
+
+/// The lines of the form `name: number`.
+fn printed_figures(output: &str) -> impl Iterator<Item = (&str, f64)> {
+    output
+        .lines()
+        .filter_map(|line| line.rsplit_once(": "))
+        .filter_map(|(name, value)| Some((name, value.parse().ok()?)))
 }
 
 struct Engine {
     name: &'static str,
     launcher: Launcher,
+}
+
+/// The engines, of which tierce is the first, and how to run them.
+struct Bench {
+    engines: Vec<Engine>,
+    rounds: u32,
+    timeout: Duration,
 }
 
 pub fn run(mut arguments: Arguments) -> Result<bool> {
@@ -52,12 +81,11 @@ pub fn run(mut arguments: Arguments) -> Result<bool> {
     let (suite_name, filter) = crate::positionals(arguments)?;
 
     let mut suites = Vec::new();
-    for suite in SUITES.iter().filter(|suite| suite_name.as_ref().is_none_or(|name| name == suite.name)) {
-        let mut programs = (suite.prepare)()?;
-        programs.retain(|program| filter.admits(program.name));
-        suites.push((suite.name, programs));
+    for (name, prepare) in SUITES.into_iter().filter(|suite| suite_name.as_ref().is_none_or(|name| name == suite.0)) {
+        suites.push((name, prepare(&filter)?));
     }
-    ensure!(suites.iter().any(|suite| !suite.1.is_empty()), "no program matches; the suites are octane and startup");
+    suites.retain(|suite| !suite.1.is_empty());
+    ensure!(!suites.is_empty(), "no program matches; the suites are {}", SUITES.map(|suite| suite.0).join(", "));
     if only_prepare {
         return Ok(true);
     }
@@ -65,60 +93,84 @@ pub fn run(mut arguments: Arguments) -> Result<bool> {
     let mut launcher = tierce.launcher()?;
     launcher.arguments.push("--script".to_owned());
     let mut engines = vec![Engine { name: "tierce", launcher }];
-    if !only_check {
+    if !only_check || suites.iter().flat_map(|suite| &suite.1).any(|program| program.last_line.is_none()) {
         engines.extend(peers::find(&peer_names)?);
     }
-    let mut passed = true;
+    let (bench, mut passed) = (Bench { engines, rounds, timeout }, true);
     for (name, programs) in &suites {
-        passed &= if only_check {
-            check(&engines[0], programs, timeout)?
-        } else {
-            measure(name, &engines, programs, rounds, timeout)?
-        };
+        passed &= if only_check { bench.check(programs)? } else { bench.measure(name, programs)? };
     }
     Ok(passed)
 }
 
-fn check(engine: &Engine, programs: &[Program], timeout: Duration) -> Result<bool> {
-    let mut passed = true;
-    for program in programs {
-        let finished = process::capture(engine.launcher.command().arg(&program.brief_script), timeout)?;
-        let fault = fault(program, &finished);
-        passed &= fault.is_none();
-        let verdict = fault.map_or("ok".to_owned(), |fault| format!("FAILED: {fault}"));
-        println!("{:<16}{:>7.2} s  {verdict}", program.name, finished.elapsed.as_secs_f64());
+impl Bench {
+    /// Runs a script, and gives what is wrong with the run, if anything. A peer that runs well sets `expected`.
+    fn run_once(
+        &self,
+        column: usize,
+        program: &Program,
+        script: &Path,
+        expected: &mut Option<String>,
+    ) -> Result<(Finished, Option<String>)> {
+        let launcher = &self.engines[column].launcher;
+        let mut command = launcher.command();
+        if program.measures_memory {
+            command = Command::new(std::env::current_exe()?);
+            command.arg("peak-memory").arg(&launcher.program).args(&launcher.arguments);
+        }
+        let finished = process::capture(command.arg(script), self.timeout)?;
+        let last_line = finished.stdout.lines().last().unwrap_or_default();
+        let fault = finished.failure().or_else(|| match expected {
+            Some(expected) => (last_line != expected).then(|| format!("printed {last_line:?} instead of {expected:?}")),
+            None if last_line.is_empty() => Some("printed nothing".to_owned()),
+            None => expected.replace(last_line.to_owned()),
+        });
+        Ok((finished, fault))
     }
-    Ok(passed)
-}
 
-/// Returns whether tierce, the first engine, ran every program correctly.
-fn measure(suite: &str, engines: &[Engine], programs: &[Program], rounds: u32, timeout: Duration) -> Result<bool> {
-    let mut report = Report::new(engines.iter().map(|engine| engine.name).collect());
-    let mut passed = true;
-    for program in programs {
-        eprintln!("running {}", program.name);
-        let mut running: Vec<_> = engines.iter().enumerate().collect();
-        for _ in 0..rounds * program.runs_per_round {
-            let mut survivors = Vec::new();
-            for (column, engine) in running {
-                let finished = process::capture(engine.launcher.command().arg(&program.script), timeout)?;
-                if let Some(fault) = fault(program, &finished) {
-                    eprintln!("{} FAILED on {}: {fault}", engine.name, program.name);
-                    passed &= column != 0;
-                } else {
-                    (program.figures)(program, &finished).into_iter().for_each(|figure| report.add(column, figure));
-                    survivors.push((column, engine));
+    fn check(&self, programs: &[Program]) -> Result<bool> {
+        let mut passed = true;
+        for program in programs {
+            let (Some(script), mut expected) = (&program.brief_script, program.last_line.map(str::to_owned)) else {
+                continue;
+            };
+            for peer in 1..self.engines.len() {
+                if expected.is_none() {
+                    self.run_once(peer, program, script, &mut expected)?;
                 }
             }
-            running = survivors;
+            let success = if expected.is_some() { "ok" } else { "ran, with no peer to compare with" };
+            let (finished, fault) = self.run_once(0, program, script, &mut expected)?;
+            passed &= fault.is_none();
+            let verdict = fault.map_or(success.to_owned(), |fault| format!("FAILED: {fault}"));
+            println!("{:<16}{:>7.2} s  {verdict}", program.name, finished.elapsed.as_secs_f64());
         }
+        Ok(passed)
     }
-    println!("\n{suite}\n{report}");
-    Ok(passed)
-}
 
-fn fault(program: &Program, finished: &Finished) -> Option<String> {
-    let last_line = finished.stdout.lines().last().unwrap_or_default();
-    let wrong_output = || format!("printed {last_line:?} instead of {:?}", program.last_line);
-    finished.failure().or_else(|| (last_line != program.last_line).then(wrong_output))
+    /// Returns whether tierce ran every program correctly.
+    fn measure(&self, suite: &str, programs: &[Program]) -> Result<bool> {
+        let mut report = Report::new(self.engines.iter().map(|engine| engine.name).collect());
+        let mut passed = true;
+        for program in programs {
+            eprintln!("running {}", program.name);
+            // The peers go first, so that their output is the one to agree with.
+            let mut running: Vec<_> = (1..self.engines.len()).chain([0]).collect();
+            let mut expected = program.last_line.map(str::to_owned);
+            for _ in 0..self.rounds * program.runs_per_round {
+                for column in std::mem::take(&mut running) {
+                    let (finished, fault) = self.run_once(column, program, &program.script, &mut expected)?;
+                    if let Some(fault) = fault {
+                        eprintln!("{} FAILED on {}: {fault}", self.engines[column].name, program.name);
+                        passed &= column != 0;
+                    } else {
+                        (program.figures)(program, &finished).into_iter().for_each(|figure| report.add(column, figure));
+                        running.push(column);
+                    }
+                }
+            }
+        }
+        println!("\n{suite}\n{report}");
+        Ok(passed)
+    }
 }

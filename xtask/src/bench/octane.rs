@@ -4,7 +4,8 @@ use std::fs;
 
 use anyhow::Result;
 
-use super::{Figure, Kind, Program, install};
+use super::{Figure, Kind, Program, install, printed_figures};
+use crate::Filter;
 use crate::process::Finished;
 
 /// Each program's name, its files, and the iterations that it needs to reach its own checks.
@@ -40,10 +41,10 @@ const RUNNER: &str = r#"
 })(print);
 "#;
 
-pub fn prepare() -> Result<Vec<Program>> {
+pub fn prepare(filter: &Filter) -> Result<Vec<Program>> {
     let sources = install::npm("benchmark-octane", "1.0.1")?.join("lib/octane");
     let mut programs = Vec::new();
-    for (name, files, iterations) in PROGRAMS {
+    for (name, files, iterations) in PROGRAMS.into_iter().filter(|program| filter.admits(program.0)) {
         let mut source = PRELUDE.to_owned();
         for file in ["base"].iter().chain(files) {
             source += &fs::read_to_string(sources.join(format!("{file}.js")))?;
@@ -53,23 +54,18 @@ pub fn prepare() -> Result<Vec<Program>> {
             "BenchmarkSuite.config = {{ doWarmup: false, doDeterministic: true }};
 BenchmarkSuite.suites[0].benchmarks.forEach(function (b) {{ b.deterministicIterations = b.minIterations = {iterations}; }});"
         );
-        programs.push(Program {
-            name,
-            script: install::write(&format!("octane/{name}.js"), format!("{source}{RUNNER}"))?,
-            brief_script: install::write(&format!("octane/check/{name}.js"), format!("{source}{brief}{RUNNER}"))?,
-            last_line: "passed",
-            runs_per_round: 1,
-            figures: scores,
-        });
+        let script = install::write(&format!("octane/{name}.js"), format!("{source}{RUNNER}"))?;
+        let brief_script =
+            Some(install::write(&format!("octane/check/{name}.js"), format!("{source}{brief}{RUNNER}"))?);
+        programs.push(Program { brief_script, last_line: Some("passed"), ..Program::new(name, script, scores) });
     }
     Ok(programs)
 }
 
 fn scores(_: &Program, finished: &Finished) -> Vec<Figure> {
-    let score = |line: &str| {
-        let (name, value) = line.split_once(": ")?;
+    let score = |(name, value): (&str, f64)| {
         let kind = if name.ends_with("Latency") { Kind::LatencyScore } else { Kind::Score };
-        Some(Figure { name: name.to_owned(), kind, value: value.parse().ok()? })
+        Figure { name: name.to_owned(), kind, value }
     };
-    finished.stdout.lines().filter_map(score).collect()
+    printed_figures(&finished.stdout).map(score).collect()
 }

@@ -14,10 +14,19 @@ pub enum Kind {
     Score,
     LatencyScore,
     Milliseconds,
+    WarmMilliseconds,
+    Microseconds,
+    Mebibytes,
 }
 
-const SECTIONS: [(Kind, &str); 3] =
-    [(Kind::Score, "score"), (Kind::LatencyScore, "latency score"), (Kind::Milliseconds, "milliseconds")];
+const SECTIONS: [(Kind, &str); 6] = [
+    (Kind::Score, "score"),
+    (Kind::LatencyScore, "latency score"),
+    (Kind::Milliseconds, "whole process, ms"),
+    (Kind::WarmMilliseconds, "one run when warm, ms"),
+    (Kind::Microseconds, "microseconds"),
+    (Kind::Mebibytes, "peak memory, MiB"),
+];
 
 pub struct Report {
     engines: Vec<&'static str>,
@@ -46,7 +55,7 @@ impl Report {
 
     fn section(&self, f: &mut fmt::Formatter<'_>, title: &str, rows: &[&Row]) -> fmt::Result {
         let peers = 1..self.engines.len();
-        let headings = peers.clone().map(|peer| (self.engines[peer].to_owned(), "speed ratio (range)".to_owned()));
+        let headings = peers.clone().map(|peer| (self.engines[peer].to_owned(), "ratio (range)".to_owned()));
         line(f, title, self.engines[0], headings)?;
         for row in rows {
             let value = |engine: usize| Spread::of(row.samples[engine].clone()).map_or("-".to_owned(), Spread::value);
@@ -69,7 +78,7 @@ impl fmt::Display for Report {
                 writeln!(f)?;
             }
         }
-        write!(f, "Figures are medians. A ratio above 1 means that {} is faster.", self.engines[0])
+        write!(f, "Figures are medians. A ratio above 1 means that {} is faster, or smaller.", self.engines[0])
     }
 }
 
@@ -80,14 +89,15 @@ fn line(
     peers: impl Iterator<Item = (String, String)>,
 ) -> fmt::Result {
     let peers: String = peers.map(|(value, ratio)| format!("{value:>12}  {ratio:<22}")).collect();
-    writeln!(f, "{}", format!("{name:<18}{own:>9}{peers}").trim_end())
+    writeln!(f, "{}", format!("{name:<28}{own:>9}{peers}").trim_end())
 }
 
 impl Row {
     /// Ratios pair up runs that were next to each other in time, since the machine's speed drifts.
     fn ratio(&self, peer: usize) -> Option<Spread> {
-        let ratio =
-            |(own, other): (&f64, &f64)| if self.kind == Kind::Milliseconds { other / own } else { own / other };
+        let ratio = |(own, other): (&f64, &f64)| {
+            if matches!(self.kind, Kind::Score | Kind::LatencyScore) { own / other } else { other / own }
+        };
         Spread::of(self.samples[0].iter().zip(&self.samples[peer]).map(ratio).collect())
     }
 }

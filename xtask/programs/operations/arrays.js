@@ -1,0 +1,15 @@
+measure(1000, {
+  "push, pop": [count, (n) => { const a = []; sum(n, (i) => a.push(i)); return sum(n, () => a.pop()); }],
+  "shift, unshift": [count, (n) => { const a = []; sum(n, (i) => a.unshift(i)); return sum(n, () => a.shift()); }],
+  "map, filter, reduce": [range, (a) => a.map((x) => x * 3).filter((x) => x & 1).reduce((s, x) => s + x, 0)],
+  "small map": [count, (n) => sum(n, (i) => [i, 2, 3].map((x) => x + 1).length)],
+  "small slice, concat": [count, (n) => sum(n, (i) => [i, 2, 3, 4].slice(1).concat([i], i).length)],
+  "splice": [range, (a) => sum(100, (i) => a.splice(i, 1, i, i).length + a.splice(i, 1).length)],
+  "indexOf, includes": [words, (a) => a.indexOf("none") + a.includes(a.at(-1))],
+  "sort numbers": [shuffled, (a) => a.toSorted((x, y) => x - y)[9]],
+  "sort strings": [words, (a) => a.toSorted()[9].length],
+  "join": [words, (a) => a.join(", ").length],
+  "from, fill, flat": [count, (n) => Array.from({ length: n / 10 }, () => Array(10).fill(1)).flat().length],
+  "typed arrays": [shuffled, (a) => Float64Array.from(a).sort().subarray(1).map((x) => x + 1)[9]],
+  "DataView": [(n) => new DataView(new ArrayBuffer(n * 4)), (v) => sum(v.byteLength / 4, (i) => (v.setInt32(i * 4, i), v.getUint16(i * 4 + 2)))],
+});

@@ -1,0 +1,16 @@
+measure(1000, {
+  "keys, entries": [users, (a) => sum(a.length, (i) => Object.keys(a[i]).length + Object.entries(a[i]).length)],
+  "assign, spread": [users, (a) => sum(a.length, (i) => Object.assign({}, a[i]).id + { ...a[i], id: 1 }.id)],
+  "hasOwn, toString": [users, (a) => sum(a.length, (i) => Object.hasOwn(a[i], "id") + {}.toString.call(a[i]).length)],
+  "defineProperty": [count, (n) => sum(n, (value) => Object.defineProperty({}, "x", { value }).x)],
+  "object as table": [words, (a) => { const t = {}; for (const w of a) t[w] = 1; return sum(a.length, (i) => t[a[i]]); }],
+  "Map of strings": [words, (a) => { const m = new Map(); for (const w of a) m.set(w, 1); return sum(a.length, (i) => m.get(a[i])); }],
+  "Map as LRU cache": [shuffled, (a) => { const m = new Map(); for (const k of a) if (m.set(k, k).size > 99) m.delete(m.keys().next().value); return m.size; }],
+  "Set of numbers": [shuffled, (a) => [...new Set(a)].length],
+  "small Map": [count, (n) => sum(n, (i) => new Map().set(i, 1).set("a", 2).size)],
+  "WeakMap": [users, (a) => { const m = new WeakMap(); for (const u of a) m.set(u, 1); return sum(a.length, (i) => m.get(a[i])); }],
+  "Proxy": [count, (n) => { const p = new Proxy({ x: 1 }, { get: (t, k) => Reflect.get(t, k) }); return sum(n, () => p.x); }],
+  "JSON.parse": [(n) => JSON.stringify(users(n)), (s) => JSON.parse(s).length],
+  "JSON.stringify": [users, (a) => JSON.stringify(a).length],
+  "small JSON": [users, (a) => sum(a.length, (i) => JSON.parse(JSON.stringify(a[i])).id)],
+});
