@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use tierce_syntax::ast::{Ast, ExprKind, Root, StmtKind};
-use tierce_syntax::{DynamicFunction, ErrorKind, EvalContext, Goal, Options, StackLimit};
+use tierce_syntax::{DynamicFunction, ErrorKind, EvalContext, Goal, Limits, Options, Script, StackLimit};
 
 use crate::generate::{self, OuterScope};
-use crate::{FunctionKind, FunctionTemplate, ImportName, ModuleRequest, ReExport, Source, Text};
+use crate::{FunctionKind, FunctionTemplate, ImportName, LoadError, ModuleRequest, ReExport, Source, Text, Workers};
 
 #[derive(Clone, Debug)]
 pub enum CompileError {
@@ -16,6 +16,8 @@ pub enum CompileError {
     },
     /// The native stack ran out, or the function needs more registers than a frame can have.
     TooDeep,
+    /// [`CompileOptions::stop`] said so.
+    Stopped,
 }
 
 impl From<tierce_syntax::Error> for CompileError {
@@ -23,34 +25,55 @@ impl From<tierce_syntax::Error> for CompileError {
         match error.kind {
             ErrorKind::Syntax => CompileError::Syntax { message: error.message, offset: error.offset },
             ErrorKind::TooDeep => CompileError::TooDeep,
+            ErrorKind::Stopped => CompileError::Stopped,
         }
     }
 }
 
-#[derive(Clone, Copy, Debug, Default)]
-pub struct CompileOptions {
+#[derive(Clone, Default)]
+pub struct CompileOptions<'a> {
     /// The lowest address that the native stack may reach.
     pub stack_limit: usize,
+    /// Asked every millisecond or so, with about how many bytes the compile holds, whether to give up.
+    pub stop: Option<&'a dyn Fn(usize) -> bool>,
     pub allow_natives: bool,
+    /// Lets a classic script use `await`. Running it then gives a promise of its completion value.
+    pub top_level_await: bool,
+    /// Without these, the functions that will run at once are compiled with the code around them.
+    pub workers: Option<Arc<dyn Workers>>,
 }
 
 type Compiled = Result<Arc<FunctionTemplate>, CompileError>;
 
-impl CompileOptions {
-    fn limit(&self) -> StackLimit {
-        StackLimit(self.stack_limit)
+impl CompileOptions<'_> {
+    pub(crate) fn limits(&self) -> Limits<'_> {
+        Limits { stack: StackLimit(self.stack_limit), stop: self.stop }
     }
 
-    fn parse(&self, source: &Source, goal: Goal<'_>) -> Result<Ast, CompileError> {
-        let options = Options { stack_limit: self.limit(), allow_natives: self.allow_natives };
-        Ok(tierce_syntax::parse(source.text.clone(), goal, options)?)
+    fn parse(&self, source: &Source, goal: Goal<'_>) -> Result<Arc<Ast>, CompileError> {
+        let options = Options { limits: self.limits(), allow_natives: self.allow_natives };
+        Ok(Arc::new(tierce_syntax::parse(source.text.clone(), goal, options)?))
     }
 }
 
 /// Compiles a classic script. Running the result as a function, with the global object as `this` and no
 /// environment, declares its globals and gives its completion value.
 pub fn compile_script(source: Arc<Source>, options: &CompileOptions) -> Compiled {
-    generate::program(&options.parse(&source, Goal::Script)?, source, None, options.limit())
+    let goal = if options.top_level_await { Goal::AsyncScript } else { Goal::Script };
+    generate::program(&options.parse(&source, goal)?, source, None, options.top_level_await, options)
+}
+
+/// The bytes from which [`load_script`] gets a classic script back, without checking all of its source again.
+pub fn save_script(script: &FunctionTemplate) -> Vec<u8> {
+    script.script.save(&script.source.name)
+}
+
+/// Gives the script's source, and what compiling its top level gave.
+pub fn load_script(bytes: &[u8], options: &CompileOptions) -> Result<(Arc<Source>, Compiled), LoadError> {
+    let (name, script) = Script::load(bytes)?;
+    let source = Source::new(name, script.source.clone());
+    let ast = tierce_syntax::parse_again(&script, options.limits()).map_err(CompileError::from);
+    Ok((source.clone(), ast.and_then(|ast| generate::program(&Arc::new(ast), source, None, false, options))))
 }
 
 /// Compiles the code of an `eval`, to be run like a script. For a direct one, `site` is the template of the closure
@@ -63,7 +86,7 @@ pub fn compile_eval(source: Arc<Source>, site: Option<&FunctionTemplate>, option
         function: scopes().find_map(OuterScope::this_function),
         has_private_name: Some(&|name| scopes().any(|scope| scope.find_by_text(name).is_some())),
     };
-    generate::program(&options.parse(&source, Goal::Eval(context))?, source, outer.cloned(), options.limit())
+    generate::program(&options.parse(&source, Goal::Eval(context))?, source, outer.cloned(), false, options)
 }
 
 /// Compiles a function for `Function` or one of its relatives. It closes over no environment. An error comes with the
@@ -87,7 +110,7 @@ pub fn compile_dynamic_function(
 
 /// Compiles a source that is one function, as strict code with natives that is no constructor and has no environment.
 pub fn compile_builtin(source: Arc<Source>, stack_limit: usize) -> Compiled {
-    let options = CompileOptions { stack_limit, allow_natives: true };
+    let options = CompileOptions { stack_limit, allow_natives: true, ..CompileOptions::default() };
     let ast = options.parse(&source, Goal::Eval(EvalContext { is_strict: true, ..EvalContext::default() }))?;
     let mut template = only_function(&ast, source, &options)?;
     if template.kind == FunctionKind::Ordinary {
@@ -96,7 +119,11 @@ pub fn compile_builtin(source: Arc<Source>, stack_limit: usize) -> Compiled {
     Ok(Arc::new(template))
 }
 
-fn only_function(ast: &Ast, source: Arc<Source>, options: &CompileOptions) -> Result<FunctionTemplate, CompileError> {
+fn only_function(
+    ast: &Arc<Ast>,
+    source: Arc<Source>,
+    options: &CompileOptions,
+) -> Result<FunctionTemplate, CompileError> {
     let statements = match &ast.root {
         Root::Program(program) if program.statements.len() == 1 => Some(program.statements),
         _ => None,
@@ -111,7 +138,7 @@ fn only_function(ast: &Ast, source: Arc<Source>, options: &CompileOptions) -> Re
     });
     let function =
         function.ok_or_else(|| CompileError::Syntax { message: "Expected one function".into(), offset: 0 })?;
-    generate::lone_function(ast, function, source, options.limit())
+    generate::lone_function(ast, function, source, options)
 }
 
 #[derive(Clone, Debug)]
@@ -142,11 +169,11 @@ pub struct ModuleTemplate {
 
 pub fn compile_module(source: Arc<Source>, options: &CompileOptions) -> Result<Arc<ModuleTemplate>, CompileError> {
     let ast = options.parse(&source, Goal::Module)?;
-    let body = generate::program(&ast, source, None, options.limit())?;
-    let Root::Program(tierce_syntax::ast::Program { module: Some(record), .. }) = ast.root else {
+    let body = generate::program(&ast, source, None, false, options)?;
+    let Root::Program(tierce_syntax::ast::Program { module: Some(record), .. }) = &ast.root else {
         unreachable!("a module parses to a module")
     };
-    let cells = generate::exported_variables(&record);
+    let (cells, record) = (generate::exported_variables(record), record.clone());
     let cell_of = |local| cells.partition_point(|&cell| cell < local) as u32;
     Ok(Arc::new(ModuleTemplate {
         body,

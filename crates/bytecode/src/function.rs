@@ -107,6 +107,20 @@ pub struct Bytecode {
 pub const MAX_LITERAL_KEYS: usize = 64;
 
 impl Bytecode {
+    /// About how many bytes it keeps alive, with the templates of its inner functions but not their bytecode.
+    pub fn size(&self) -> usize {
+        let owned = |(_, constant): &(Const, Constant)| match constant {
+            Constant::Function(_) => size_of::<FunctionTemplate>(),
+            Constant::List(items) => size_of_val(&**items),
+            Constant::String(Text::Latin1(bytes)) => bytes.len(),
+            Constant::String(Text::Utf16(units)) => size_of_val(&**units),
+            _ => 0,
+        };
+        let tables =
+            size_of_val(&*self.instructions.words) + size_of_val(&*self.positions) + size_of_val(&*self.constants);
+        size_of::<Self>() + tables + self.constants.iter().map(owned).sum::<usize>()
+    }
+
     pub fn handler_at(&self, pc: u32) -> Option<&Handler> {
         self.handlers.iter().find(|handler| handler.range.contains(&pc))
     }

@@ -12,6 +12,7 @@ mod ops;
 mod runtime_function;
 mod source;
 mod template;
+mod workers;
 
 pub use compile::*;
 pub use encoding::{Instructions, Op};
@@ -23,4 +24,5 @@ pub use ops::{Instruction, Opcode, op};
 pub use runtime_function::*;
 pub use source::Source;
 pub use template::*;
-pub use tierce_syntax::{ImportName, ModuleRequest, ReExport, Text, utf16_to_wtf8};
+pub use tierce_syntax::{ImportName, LoadError, ModuleRequest, ReExport, Text, utf16_to_wtf8};
+pub use workers::{ModuleCompilation, Task, Workers};

@@ -26,6 +26,8 @@ macro_rules! runtime_functions {
 runtime_functions! {
     NewTypeError(message)
     NewReferenceError(message)
+    /// What a derived constructor throws for its result, which belongs to the caller's realm.
+    NewResultError(result)
     ToObject(value)
     /// The method, or `undefined` if the property is nullish.
     GetMethod(object, key)

@@ -5,11 +5,11 @@ use tierce_syntax::StackLimit;
 
 /// Compiles a function with this body on 256 KiB of stack, and checks that it reads no register before writing it.
 fn compile(body: &str) -> Result<(), CompileError> {
-    let options = CompileOptions { stack_limit: StackLimit::below_here(256 << 10).0, allow_natives: false };
+    let options = CompileOptions { stack_limit: StackLimit::below_here(256 << 10).0, ..CompileOptions::default() };
     let script = compile_script(Source::new("test", format!("function f() {{ {body} }}").into_bytes()), &options)?;
-    for (_, constant) in &script.bytecode(0)?.constants {
+    for (_, constant) in &script.bytecode(&options)?.constants {
         if let Constant::Function(function) = constant {
-            let bytecode = function.bytecode(options.stack_limit)?;
+            let bytecode = function.bytecode(&options)?;
             assert!(Liveness::of(bytecode).live_in(0).iter().all(|register| register < Register::FIRST_PARAMETER));
         }
     }

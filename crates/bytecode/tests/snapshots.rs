@@ -3,9 +3,13 @@
 use tierce_bytecode::{CompileOptions, Constant, FunctionTemplate, Source, compile_script};
 
 fn list_inner_functions(template: &FunctionTemplate, text: &mut String) {
-    for (_, constant) in &template.bytecode(0).unwrap().constants {
+    for (_, constant) in &template.bytecode(&CompileOptions::default()).unwrap().constants {
         if let Constant::Function(function) = constant {
-            *text += &format!("\n{:?}: {}", function.name, function.bytecode(0).unwrap().disassemble());
+            *text += &format!(
+                "\n{:?}: {}",
+                function.name,
+                function.bytecode(&CompileOptions::default()).unwrap().disassemble()
+            );
             list_inner_functions(function, text);
         }
     }

@@ -31,8 +31,7 @@ impl ModuleLoader for FileLoader {
             attributes.iter().find(|(key, value)| (key.as_str(), value.as_str()) != ("type", "json"))
         {
             return Err(Error::named(
-                "TypeError",
-                format_args!("Import attribute {key}: \"{value}\" is not supported"),
+                if key == "type" { "TypeError" } else { "SyntaxError" }, format_args!("Import attribute {key}: \"{value}\" is not supported"),
             ));
         }
         let text = read(Path::new(name)).map_err(|error| not_found(Path::new(name), error))?;

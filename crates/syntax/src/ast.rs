@@ -471,6 +471,11 @@ macro_rules! arenas {
                 Checkpoint { $($field: self.$field.len(),)* $($table: self.$table.len(),)* }
             }
 
+            /// The bytes in use.
+            pub fn size(&self) -> usize {
+                0 $(+ size_of_val(&*self.$field))* $(+ size_of_val(&*self.$table))*
+            }
+
             /// Drops every node made since the checkpoint.
             pub(crate) fn rewind(&mut self, to: &Checkpoint) {
                 $(self.$field.truncate(to.$field);)*

@@ -8,6 +8,8 @@ pub enum ErrorKind {
     Syntax,
     /// The source nests deeper than the native stack allows: a `RangeError`.
     TooDeep,
+    /// [`Limits::stop`] said so.
+    Stopped,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,6 +37,14 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
+
+/// What bounds a parse.
+#[derive(Clone, Copy)]
+pub struct Limits<'a> {
+    pub stack: StackLimit,
+    /// Asked every so often, with about how many bytes the work holds, whether to give up.
+    pub stop: Option<&'a dyn Fn(usize) -> bool>,
+}
 
 /// The lowest address of this thread's stack that recursion may reach.
 #[derive(Clone, Copy, Debug)]

@@ -12,14 +12,16 @@ mod error;
 mod lexer;
 mod names;
 mod parser;
+mod saved;
 pub mod scope;
 mod script;
 mod text;
 
-pub use error::{Error, ErrorKind, Location, StackLimit, locate};
+pub use error::{Error, ErrorKind, Limits, Location, StackLimit, locate};
 pub use lexer::literal::{bigint_digits, cooked_template, raw_template, string_value};
 pub use names::{Atom, Names};
-pub use parser::{DynamicFunction, EvalContext, Goal, Options, parse, parse_function};
+pub use parser::{DynamicFunction, EvalContext, Goal, Options, parse, parse_again, parse_function};
+pub use saved::LoadError;
 pub use script::{
     Export, FunctionKind, FunctionRecord, Import, ImportName, ModuleRecord, ModuleRequest, ReExport, Script,
 };

@@ -129,6 +129,19 @@ impl Names {
         &self.text[self.bounds[index] as usize..self.bounds[index + 1] as usize]
     }
 
+    /// The names that are not predefined, in the order of their atoms.
+    pub(crate) fn own(&self) -> impl ExactSizeIterator<Item = &[u8]> {
+        (SPELLINGS.len()..self.bounds.len() - 1).map(|index| self.bytes(Atom(index as u32)))
+    }
+
+    pub(crate) fn atom_at(&self, index: u32) -> Option<Atom> {
+        ((index as usize) < self.bounds.len() - 1).then_some(Atom(index))
+    }
+
+    pub(crate) fn size(&self) -> usize {
+        size_of_val(&*self.slots) + self.text.len() + size_of_val(&*self.bounds)
+    }
+
     pub fn display(&self, atom: Atom) -> std::borrow::Cow<'_, str> {
         String::from_utf8_lossy(self.bytes(atom))
     }

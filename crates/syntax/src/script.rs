@@ -18,6 +18,13 @@ pub struct Script {
     pub(crate) free_references: Vec<Reference>,
 }
 
+impl Script {
+    /// About how many bytes it keeps alive.
+    pub fn size(&self) -> usize {
+        self.source.len() + self.names.size() + size_of_val(&*self.functions) + size_of_val(&*self.free_references)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct RecordedFunction {
     pub record: FunctionRecord,

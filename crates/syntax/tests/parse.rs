@@ -2,10 +2,12 @@
 
 use tierce_syntax::ast::{Ast, ExprKind, Root, StmtKind};
 use tierce_syntax::scope::Writes;
-use tierce_syntax::{DynamicFunction, Error, Goal, Options, StackLimit, Text, parse, parse_function, string_value};
+use tierce_syntax::{
+    DynamicFunction, Error, Goal, Limits, Options, StackLimit, Text, parse, parse_function, string_value,
+};
 
-fn options() -> Options {
-    Options { stack_limit: StackLimit::below_here(1 << 20), allow_natives: false }
+fn options() -> Options<'static> {
+    Options { limits: Limits { stack: StackLimit::below_here(1 << 20), stop: None }, allow_natives: false }
 }
 
 fn script(source: &str) -> Result<Ast, Error> {
@@ -88,7 +90,7 @@ fn a_second_parse_learns_of_captures_from_the_records_of_skipped_functions() {
     .unwrap();
     let StmtKind::Function { function, .. } = first_statement(&ast) else { panic!("not a function") };
     assert!(ast.nodes[function].body.is_none());
-    let ast = parse_function(&ast.script, &ast.nodes[function].record, options().stack_limit).unwrap();
+    let ast = parse_function(&ast.script, &ast.nodes[function].record, options().limits).unwrap();
     let Root::Function(function) = ast.root else { panic!("not a function") };
     let variables = ast.nodes.variables(ast.nodes[function].body.unwrap().scope);
     let found: Vec<_> = variables.iter().map(|variable| (variable.is_captured, variable.writes)).collect();

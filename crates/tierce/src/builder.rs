@@ -66,6 +66,12 @@ impl Builder {
         self
     }
 
+    /// With `false`, `eval` and the function constructors throw an `EvalError`. The host can still run source.
+    pub fn allow_eval(mut self, allowed: bool) -> Builder {
+        self.options.allow_eval = allowed;
+        self
+    }
+
     /// Makes `Math.random` repeatable.
     pub fn random_seed(mut self, seed: u64) -> Builder {
         self.options.random_seed = Some(seed);

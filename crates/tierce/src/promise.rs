@@ -4,6 +4,7 @@ use crate::convert::Raw;
 use crate::handles::handle_type;
 use crate::host::FUNCTION;
 use crate::tasks::Goal;
+use crate::vm::bytecode::{CompileOptions, compile_script};
 use crate::vm::{self, language};
 use crate::{Arguments, Context, FromJs, Function, HostFunction, IntoJs, Object, Result, Value};
 
@@ -95,7 +96,15 @@ impl Context {
 
     fn start_snippet(&mut self, source: &str) -> Result<Goal> {
         let source = vm::Source::new("<eval>", source.as_bytes());
-        let promise: Value = self.evaluate(|cx| cx.attempt(|vm| vm.run_source(source)))?;
+        let promise: Value = self.evaluate(|cx| {
+            cx.attempt(|vm| {
+                let compiled = vm.compile(|options| {
+                    compile_script(source.clone(), &CompileOptions { top_level_await: true, ..options.clone() })
+                });
+                let script = compiled.map_err(|error| vm.compile_error(&source, error))?;
+                vm.run_script(script)
+            })
+        })?;
         Ok(Goal::Settled(promise))
     }
 }

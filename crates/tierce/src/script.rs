@@ -1,8 +1,8 @@
 use std::sync::Arc;
 
-use crate::vm::bytecode::{CompileError, CompileOptions, FunctionTemplate, compile_script};
+use crate::vm::bytecode::{CompileError, CompileOptions, FunctionTemplate, compile_script, load_script, save_script};
 use crate::vm::{self, Source};
-use crate::{Error, Result};
+use crate::{Context, Error, Result};
 
 /// A classic script, compiled once for any number of runtimes on any threads.
 #[derive(Clone)]
@@ -16,9 +16,35 @@ impl Script {
         compile_with(name, source.as_ref(), compile_script).map(|template| Script { template })
     }
 
+    /// The script as bytes, source included, for [`Script::from_bytes`].
+    pub fn to_bytes(&self) -> Vec<u8> {
+        save_script(&self.template)
+    }
+
+    /// Gets a script back without checking all of its source again. Bytes that are damaged, or that another build of
+    /// the engine saved, are refused. That is no defence against forgery: trust the bytes as you would the source.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Script> {
+        let options = CompileOptions { stack_limit: vm::native_stack_limit(), ..CompileOptions::default() };
+        let (source, compiled) = load_script(bytes, &options).map_err(|error| Error::named("TypeError", error))?;
+        compiled.map(|template| Script { template }).map_err(|error| Error::from_compile(source, error))
+    }
+
     /// The name that it was compiled with.
     pub fn name(&self) -> &str {
         &self.template.source.name
+    }
+}
+
+impl Context {
+    /// As [`Script::compile`], but within this runtime's limits of time and memory.
+    pub fn compile(&mut self, name: &str, source: impl AsRef<str>) -> Result<Script> {
+        let source = Source::new(name, source.as_ref().as_bytes());
+        self.enter(|cx| {
+            cx.attempt(|vm| {
+                let compiled = vm.compile(|options| compile_script(source.clone(), options));
+                compiled.map(|template| Script { template }).map_err(|error| vm.compile_error(&source, error))
+            })
+        })
     }
 }
 

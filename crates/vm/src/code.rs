@@ -25,12 +25,28 @@ pub struct Script {
     pub is_builtin: bool,
     /// The module that this is, or that `eval` was called from.
     pub owner: Field<Value>,
+    /// What its source and bytecode count towards the memory limit.
+    size: Cell<usize>,
 }
+
+impl Script {
+    fn add_size(&self, vm: &mut Vm, bytes: usize) {
+        if !self.is_builtin {
+            self.size.update(|size| size + bytes);
+            vm.add_external_bytes(bytes);
+        }
+    }
+}
+
 trace_fields!(Script: realm, owner);
 impl Payload for Script {
+    fn external_bytes(&self) -> usize {
+        self.size.get()
+    }
+
     fn duplicate(&self, _: &mut Vm, to: &crate::Relocation) -> Result<Self, crate::Unfreezable> {
         let (realm, owner) = (to.of(self.realm), Field::new(to.of(self.owner.get())));
-        Ok(Script { root: self.root.clone(), realm, owner, ..*self })
+        Ok(Script { root: self.root.clone(), realm, owner, size: Cell::new(0), ..*self })
     }
 }
 
@@ -55,7 +71,8 @@ impl Code {
     /// The code of a top level, in the current realm.
     pub fn of_script(vm: &mut Vm, root: Arc<FunctionTemplate>, is_builtin: bool) -> Code {
         let realm = vm.realm();
-        let script = vm.new_record(Script { root, realm, is_builtin, owner: Field::default() });
+        let script = vm.new_record(Script { root, realm, is_builtin, owner: Field::default(), size: Cell::new(0) });
+        script.add_size(vm, script.root.source_size());
         Code::new(vm, script, &script.root)
     }
 
@@ -97,8 +114,13 @@ impl Code {
     #[cold]
     fn link(self, vm: &mut Vm) -> Completion<Feedback> {
         let template = self.template();
-        let bytecode =
-            template.bytecode(vm.native_stack_limit()).map_err(|error| vm.compile_error(&template.source, error))?;
+        let bytecode = match template.compiled() {
+            Some(bytecode) => bytecode,
+            None => vm
+                .compile(|options| template.bytecode(options))
+                .map_err(|error| vm.compile_error(&template.source, error))?,
+        };
+        self.script.add_size(vm, bytecode.size());
         tiers::dump_bytecode(vm, template, bytecode);
         let (size, prologue) = (bytecode.feedback_size as usize, bytecode.prologue);
         let budget = tiers::first_budget(vm, bytecode);

@@ -12,6 +12,8 @@ pub struct Options {
     pub stress_gc: bool,
     /// Accept `%Name(…)` in scripts.
     pub allow_natives: bool,
+    /// If not, `eval` and the function constructors throw an `EvalError`.
+    pub allow_eval: bool,
     pub random_seed: Option<u64>,
     pub tiers: TierOptions,
 }
@@ -22,6 +24,7 @@ impl Default for Options {
             memory_limit: usize::try_from(DEFAULT_MEMORY_LIMIT).unwrap_or(usize::MAX),
             stress_gc: false,
             allow_natives: false,
+            allow_eval: true,
             random_seed: None,
             tiers: TierOptions::default(),
         }

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 
-use tierce_bytecode::{CompileOptions, FunctionTemplate, Source};
+use tierce_bytecode::{FunctionTemplate, Source};
 use tierce_heap::{Heap, Request, Scope, Signal};
 use tierce_layout::frame::VmHead;
 
@@ -136,13 +136,9 @@ impl Vm {
         (&mut *self.extensions[position] as &mut dyn Any).downcast_mut().expect("it was just found by its type")
     }
 
-    pub fn compile_options(&self) -> CompileOptions {
-        CompileOptions { stack_limit: self.native_stack_limit(), allow_natives: self.options.allow_natives }
-    }
-
     /// Compiles and runs a classic script in the current realm, and gives its completion value.
     pub fn run_source(&mut self, source: Arc<Source>) -> Completion<Value> {
-        let compiled = tierce_bytecode::compile_script(source.clone(), &self.compile_options());
+        let compiled = self.compile(|options| tierce_bytecode::compile_script(source.clone(), options));
         let script = compiled.map_err(|error| self.compile_error(&source, error))?;
         self.run_script(script)
     }

@@ -82,7 +82,7 @@ fn report(vm: &mut Vm, element: Record<Element>, outcome: Outcome) -> Completion
     if element.has_reported.replace(true) {
         return Ok(Value::UNDEFINED);
     }
-    let (gathering, (Ok(mut result) | Err(mut result))) = (element.gathering, outcome);
+    let (gathering, Ok(mut result) | Err(mut result)) = (element.gathering, outcome);
     if gathering.combinator == Combinator::AllSettled {
         let (status, key) = if outcome.is_ok() { ("fulfilled", names::value) } else { ("rejected", names::reason) };
         let (entry, status) = (Object::new(vm), vm.new_string(status).value());

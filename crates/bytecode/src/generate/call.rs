@@ -161,7 +161,7 @@ impl Generator<'_> {
             self.get_property(source, source, PropertyKey::Value(site));
         }
         let template = self.inner_template(span, &Naming::None);
-        self.instantiate(template, site);
+        self.instantiate(template, None, site);
         runtime!(self, dst => DirectEval(site, source));
         self.code.jump(done);
         self.code.bind(indirect);

@@ -3,8 +3,6 @@
 //! The fields of a class become one function that runs on each instance, and its static fields and blocks another
 //! that runs once. Each closes over an environment with its home object and its computed keys.
 
-use std::sync::Arc;
-
 use tierce_syntax::Atom;
 use tierce_syntax::ast::{Class, Id, Initializer, Key, Property, PropertyKind, ScopeId, Span};
 use tierce_syntax::scope::{PrivateKind, ScopeKind, VariableKind};
@@ -124,7 +122,11 @@ impl Generator<'_> {
             matches!(self.nodes[member], Property { kind: PropertyKind::Field(_), is_static: false, .. })
         };
         template.field_count = self.nodes.list(class.members).filter(is_field).count().try_into().unwrap_or(u16::MAX);
-        self.instantiate(record.into_iter().fold(template, |template, record| template.for_record(record)), dst);
+        self.instantiate(
+            record.into_iter().fold(template, |template, record| template.for_record(record)),
+            class.constructor,
+            dst,
+        );
         self.leave_scope();
     }
 
@@ -200,12 +202,12 @@ impl Generator<'_> {
         let environment = self.enter_home_scope(home, key_count as u32);
         let name = if is_static { "<static_initializer>" } else { "<instance_members_initializer>" };
         let template = self.inner_template(class.span, &Naming::Text(name.into()));
-        let compiled = Generator::run(&template, nodes, self.stack_limit, |this| this.initializer_body(brand, fields));
+        let compiled = Generator::run(&template, self.ast, self.options, |this| this.initializer_body(brand, fields));
         match compiled {
-            Ok(bytecode) => _ = template.bytecode.set(Arc::new(bytecode)),
+            Ok(bytecode) => _ = template.set_bytecode(bytecode),
             Err(failure) => self.fail(failure),
         }
-        self.instantiate(template, function);
+        self.instantiate(template, None, function);
         self.leave_scope();
         // The environment is still needed for the keys.
         self.code.top = environment.0 + 1;

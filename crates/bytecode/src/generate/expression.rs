@@ -93,6 +93,9 @@ impl Generator<'_> {
             while self.spine.len() > mark
                 && let Some(link) = self.spine.pop()
             {
+                if self.must_stop() {
+                    return self.spine.truncate(mark);
+                }
                 self.with_temporaries(|this| this.evaluate(link, accumulator));
                 self.evaluated = Some((link, accumulator));
             }

@@ -1,18 +1,22 @@
 //! Functions: making closures, and the code around a function's statements.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex};
 
 use hashbrown::HashMap;
-use tierce_syntax::ast::{Ast, Body, ExprId, ExprKind, Function, Id, List, Nodes, Root, ScopeId, Span, Stmt};
+use tierce_syntax::ast::{Ast, Body, ExprId, ExprKind, Function, Id, List, Root, ScopeId, Span, Stmt};
 use tierce_syntax::scope::{ScopeKind, VariableKind};
-use tierce_syntax::{Atom, FunctionKind as SyntaxKind, FunctionRecord, Script, StackLimit};
+use tierce_syntax::{Atom, FunctionKind as SyntaxKind, FunctionRecord, Script};
 
 use super::coroutine::CoroutineKind;
 use super::outer::Storage;
 use super::pattern::Binder;
 use super::scopes::Placement;
 use super::{Generator, NO, YES};
-use crate::{Bytecode, CompileError, Constant, FunctionKind, FunctionTemplate, MethodRole, Register, Source, Text};
+use crate::workers::MIN_TASK_BYTES;
+use crate::{
+    Bytecode, CompileError, CompileOptions, Constant, FunctionKind, FunctionTemplate, MethodRole, Register, Source,
+    Task, Text,
+};
 
 /// The name that an anonymous function gets from where it stands.
 pub(super) enum Naming {
@@ -37,7 +41,8 @@ impl FunctionTemplate {
             outer: None,
             record: None,
             field_count: 0,
-            bytecode: OnceLock::new(),
+            parsed: Mutex::new(None),
+            bytecode: Default::default(),
         }
     }
 
@@ -54,44 +59,40 @@ impl FunctionTemplate {
         let name = record.name.map_or(self.name, |name| Text::from_wtf8(self.script.names.bytes(name)));
         FunctionTemplate { name, kind, length: record.length, strict: record.is_strict, record: Some(record), ..self }
     }
-
-    /// Compiles the function now if its body is at hand, which saves parsing it again.
-    fn compile_if_parsed(
-        &self,
-        nodes: &Nodes,
-        function: Id<Function>,
-        stack_limit: StackLimit,
-    ) -> Result<(), CompileError> {
-        if let Function { record, body: Some(body) } = &nodes[function] {
-            let bytecode = Generator::run(self, nodes, stack_limit, |generator| generator.function(record, body))?;
-            self.bytecode.get_or_init(|| Arc::new(bytecode));
-        }
-        Ok(())
-    }
 }
 
-/// Compiles a function that was left for its first call.
-pub(crate) fn deferred(template: &FunctionTemplate, stack_limit: StackLimit) -> Result<Bytecode, CompileError> {
+/// Compiles a function, after parsing it again unless its tree is given.
+pub(crate) fn function(
+    template: &FunctionTemplate,
+    parsed: Option<(Arc<Ast>, Id<Function>)>,
+    options: &CompileOptions,
+) -> Result<Bytecode, CompileError> {
     let Some(record) = &template.record else {
-        return Generator::run(template, &Nodes::default(), stack_limit, Generator::default_constructor);
+        return Generator::run(template, None, options, Generator::default_constructor);
     };
-    let ast = tierce_syntax::parse_function(&template.script, record, stack_limit)?;
-    let Root::Function(function) = ast.root else { unreachable!("a function parses to a function") };
+    let (ast, function) = match parsed {
+        Some(parsed) => parsed,
+        None => {
+            let ast = tierce_syntax::parse_function(&template.script, record, options.limits())?;
+            let Root::Function(function) = ast.root else { unreachable!("a function parses to a function") };
+            (Arc::new(ast), function)
+        }
+    };
     let body = ast.nodes[function].body.as_ref().expect("the function asked for keeps its body");
-    Generator::run(template, &ast.nodes, stack_limit, |generator| generator.function(record, body))
+    Generator::run(template, Some(&ast), options, |generator| generator.function(record, body))
 }
 
 /// The template of a function that has no scopes around it.
 pub(crate) fn lone_function(
-    ast: &Ast,
+    ast: &Arc<Ast>,
     function: Id<Function>,
     source: Arc<Source>,
-    stack_limit: StackLimit,
+    options: &CompileOptions,
 ) -> Result<FunctionTemplate, CompileError> {
-    let record = ast.nodes[function].record;
+    let Function { record, body } = ast.nodes[function];
     let span = Span { start: record.start, end: record.end };
     let template = FunctionTemplate::synthetic(source, ast.script.clone(), span, false).for_record(record);
-    template.compile_if_parsed(&ast.nodes, function, stack_limit)?;
+    template.set_bytecode(self::function(&template, body.map(|_| (ast.clone(), function)), options)?);
     Ok(template)
 }
 
@@ -120,14 +121,31 @@ impl Generator<'_> {
         }
     }
 
-    pub(super) fn instantiate(&mut self, template: FunctionTemplate, dst: Register) {
+    /// Makes a closure. If the body of `function` is at hand, it is about to be called, and is compiled ahead of that.
+    pub(super) fn instantiate(&mut self, template: FunctionTemplate, function: Option<Id<Function>>, dst: Register) {
+        let parsed = self.ast.cloned().zip(function.filter(|&function| self.nodes[function].body.is_some()));
+        let is_wanted_soon = parsed.is_some();
+        let template = Arc::new(FunctionTemplate { parsed: Mutex::new(parsed), ..template });
+        if is_wanted_soon {
+            self.compile_soon(template.clone());
+        }
+        let code = self.code.constant(Constant::Function(template));
         self.with_temporaries(|this| {
             let spare = this.scratch_for(dst);
-            emit!(
-                this,
-                NewClosure { dst, environment: this.environment(spare), code: this.function_constant(template) }
-            );
+            emit!(this, NewClosure { dst, environment: this.environment(spare), code });
         });
+    }
+
+    /// Adds to the batch for the workers, and hands it over once it is worth a task.
+    fn compile_soon(&mut self, template: Arc<FunctionTemplate>) {
+        self.batch_bytes += template.span.len();
+        self.batch.push(template);
+        if self.batch_bytes >= MIN_TASK_BYTES {
+            self.batch_bytes = 0;
+            if let Err(refused) = Task::Functions(std::mem::take(&mut self.batch)).offer(self.options) {
+                refused.run(self.options);
+            }
+        }
     }
 
     /// Makes a function. A method that uses `super` gets a scope of its own around it, to hold `home`.
@@ -148,10 +166,7 @@ impl Generator<'_> {
             template.name =
                 Text::from_utf16(&[Text::from(role.prefix()).to_utf16(), template.name.to_utf16()].concat());
         }
-        if let Err(failure) = template.compile_if_parsed(self.nodes, function, self.stack_limit) {
-            self.fail(failure);
-        }
-        self.instantiate(template, dst);
+        self.instantiate(template, Some(function), dst);
         if home.is_some() {
             self.leave_scope();
         }
@@ -339,12 +354,21 @@ impl Generator<'_> {
         region.exits.iter().for_each(|&(_, label)| self.code.bind(label));
         let end = self.template.span.end;
         self.code.at(Span { start: end - 1, end });
+        let invalid = self.code.label();
         jump!(self, other, JumpIfUndefined { src: result, when: NO });
-        emit!(self, Return { src: self.this_value(None) });
+        if let Some(found) = self.find(Atom::THIS) {
+            let this = self.read(found, None);
+            if !self.is_ready(found) {
+                jump!(self, invalid, JumpIfUndefined { src: this, when: YES });
+            }
+            emit!(self, Return { src: this });
+        }
         self.code.bind(other);
         let valid = self.code.label();
         jump!(self, valid, JumpIfObject { src: result, when: YES });
-        self.throw_type_error("Derived constructors may only return object or undefined");
+        self.code.bind(invalid);
+        runtime!(self, result => NewResultError(result));
+        emit!(self, Throw { src: result });
         self.code.bind(valid);
         emit!(self, Return { src: result });
     }

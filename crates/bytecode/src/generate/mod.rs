@@ -49,25 +49,37 @@ mod scopes;
 mod statement;
 mod variables;
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use hashbrown::HashMap;
-use tierce_syntax::ast::{ExprId, Nodes, Span};
-use tierce_syntax::{Atom, StackLimit};
+use tierce_syntax::Atom;
+use tierce_syntax::ast::{Ast, ExprId, Nodes, Span};
 
-use crate::{Bytecode, CompileError, Const, Constant, Flag, FunctionTemplate, Memo, Prologue, Register, Registers};
-use crate::{RuntimeFunction, Text};
+use crate::{
+    Bytecode, CompileError, CompileOptions, Const, Constant, Flag, FunctionTemplate, Memo, Prologue, Register,
+    Registers,
+};
+use crate::{RuntimeFunction, Task, Text};
 use emitter::{Emitter, Label};
-pub(crate) use function::{deferred, lone_function};
+pub(crate) use function::{function, lone_function};
 pub(crate) use outer::OuterScope;
 pub(crate) use program::{exported_variables, program};
+
+/// How many steps of the walk lie between two questions to [`CompileOptions::stop`].
+const POLL_INTERVAL: u32 = 4096;
 
 const YES: Flag = Flag::new(true);
 const NO: Flag = Flag::new(false);
 
 struct Generator<'a> {
     template: &'a FunctionTemplate,
+    /// Absent for code that has no source.
+    ast: Option<&'a Arc<Ast>>,
     nodes: &'a Nodes,
+    options: &'a CompileOptions<'a>,
+    /// Inner functions that are about to be called, and the length of their source.
+    batch: Vec<Arc<FunctionTemplate>>,
+    batch_bytes: usize,
     code: Emitter,
     prologue: Prologue,
     /// A class body is strict inside a sloppy function, so this may differ from the template's.
@@ -91,7 +103,8 @@ struct Generator<'a> {
     /// By name, and by whether it is for a store.
     global_memos: HashMap<(Atom, bool), Memo>,
     this_properties: Vec<Atom>,
-    stack_limit: StackLimit,
+
+    steps: u32,
     failure: Option<CompileError>,
 }
 
@@ -136,17 +149,22 @@ impl From<crate::MethodRole> for Argument {
 }
 
 impl<'a> Generator<'a> {
-    /// Runs `body` on a new generator for `template`, whose code is in `nodes`.
+    /// Runs `body` on a new generator for `template`, whose code is in `ast`.
     fn run(
         template: &'a FunctionTemplate,
-        nodes: &'a Nodes,
-        stack_limit: StackLimit,
+        ast: Option<&'a Arc<Ast>>,
+        options: &'a CompileOptions<'a>,
         body: impl FnOnce(&mut Self),
     ) -> Result<Bytecode, CompileError> {
+        static NO_NODES: LazyLock<Nodes> = LazyLock::new(Nodes::default);
         // Boxed, since functions that are compiled at once nest on the native stack.
         let mut generator = Box::new(Generator {
             template,
-            nodes,
+            ast,
+            nodes: ast.map_or_else(|| &*NO_NODES, |ast| &ast.nodes),
+            options,
+            batch: Vec::new(),
+            batch_bytes: 0,
             code: Emitter::new(),
             prologue: Prologue::default(),
             is_strict: template.strict,
@@ -162,7 +180,7 @@ impl<'a> Generator<'a> {
             names: HashMap::new(),
             global_memos: HashMap::new(),
             this_properties: Vec::new(),
-            stack_limit,
+            steps: 0,
             failure: None,
         });
         generator.code.at(Span { start: template.span.start, end: template.span.start });
@@ -177,6 +195,9 @@ impl<'a> Generator<'a> {
             return Err(failure);
         }
         debug_assert!(!self.code.is_reachable());
+
+        Task::Functions(self.batch).run(self.options);
+
         Ok(self.code.finish(Bytecode {
             prologue: self.prologue,
             strict: self.template.strict,
@@ -192,8 +213,12 @@ impl<'a> Generator<'a> {
     /// Every cycle of the walk asks this.
     #[inline]
     fn must_stop(&mut self) -> bool {
-        if self.stack_limit.is_reached() || self.code.is_out_of_registers {
+        if self.options.limits().stack.is_reached() || self.code.is_out_of_registers {
             self.fail(CompileError::TooDeep);
+        }
+        self.steps = self.steps.wrapping_add(1);
+        if self.steps.is_multiple_of(POLL_INTERVAL) && self.options.stop.is_some_and(|stop| stop(self.nodes.size())) {
+            self.fail(CompileError::Stopped);
         }
         self.failure.is_some()
     }
@@ -285,9 +310,5 @@ impl<'a> Generator<'a> {
 
     fn throw_reference_error(&mut self, message: &str) {
         self.throw_error(RuntimeFunction::NewReferenceError, message);
-    }
-
-    fn function_constant(&mut self, template: FunctionTemplate) -> Const {
-        self.code.constant(Constant::Function(Arc::new(template)))
     }
 }

@@ -5,30 +5,35 @@ use std::sync::Arc;
 use hashbrown::HashSet;
 use tierce_syntax::ast::{Ast, Program, Root, Span, StmtId, StmtKind};
 use tierce_syntax::scope::{ScopeKind, Variable, VariableKind};
-use tierce_syntax::{Atom, ModuleRecord, StackLimit};
+use tierce_syntax::{Atom, ModuleRecord};
 
 use super::coroutine::CoroutineKind;
 use super::outer::Storage;
 use super::scopes::Placement;
 use super::variables::VarHome;
 use super::{Generator, OuterScope, YES};
-use crate::{CompileError, Constant, FunctionTemplate, Register, Source};
+use crate::{CompileError, CompileOptions, Constant, FunctionTemplate, Register, Source};
 
 pub(crate) fn program(
-    ast: &Ast,
+    ast: &Arc<Ast>,
     source: Arc<Source>,
     outer: Option<Arc<OuterScope>>,
-    stack_limit: StackLimit,
+    is_async: bool,
+    options: &CompileOptions,
 ) -> Result<Arc<FunctionTemplate>, CompileError> {
     let Root::Program(program) = &ast.root else { unreachable!("a whole source parses to a program") };
     let span = Span { start: 0, end: source.text.len() as u32 };
     let template =
         FunctionTemplate { outer, ..FunctionTemplate::synthetic(source, ast.script.clone(), span, program.is_strict) };
-    let bytecode = Generator::run(&template, &ast.nodes, stack_limit, |generator| match &program.module {
+    let bytecode = Generator::run(&template, Some(ast), options, |generator| match &program.module {
         Some(record) => generator.module(program, record),
+        None if is_async => {
+            let coroutine = generator.create_coroutine(CoroutineKind::Async);
+            generator.settling(coroutine, |generator| generator.script_or_eval(program));
+        }
         None => generator.script_or_eval(program),
     })?;
-    template.bytecode.get_or_init(|| Arc::new(bytecode));
+    template.set_bytecode(bytecode);
     Ok(Arc::new(template))
 }
 

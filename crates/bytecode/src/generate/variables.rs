@@ -153,7 +153,7 @@ impl Generator<'_> {
     }
 
     /// Whether the variable is certain to have been initialized.
-    fn is_ready(&self, found: Found) -> bool {
+    pub(super) fn is_ready(&self, found: Found) -> bool {
         match found.binding.map(|index| self.scopes.bindings[index as usize].readiness) {
             Some(Readiness::Undeclared) => false,
             Some(Readiness::Checked(since)) => since.is_some_and(|since| self.code.has_passed(since)),
@@ -409,9 +409,7 @@ impl Generator<'_> {
         }
         let (this, bound) = (self.read(found, None), self.code.label());
         jump!(self, bound, JumpIfUndefined { src: this, when: NO });
-        self.throw_reference_error(
-            "Must call super constructor in derived class before accessing 'this' or returning from derived constructor",
-        );
+        self.throw_reference_error("Must call super constructor in derived class before accessing 'this'");
         self.code.bind(bound);
         this
     }

@@ -55,7 +55,7 @@ impl<'s> Lexer<'s> {
     }
 
     #[cold]
-    fn reject(&mut self, problem: &'static str) {
+    pub fn reject(&mut self, problem: &'static str) {
         self.problem = problem;
         self.finish(TokenKind::Invalid, self.token.start as usize);
     }

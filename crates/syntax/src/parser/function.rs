@@ -13,14 +13,14 @@ pub(super) const REST_MUST_BE_LAST: &str = "Rest parameter must be last formal p
 
 /// The records that a second parse steps through.
 pub(super) struct Replay<'s> {
-    script: &'s Script,
+    pub script: &'s Script,
     /// Those that start after the current token.
-    ahead: &'s [RecordedFunction],
+    pub ahead: &'s [RecordedFunction],
 }
 
-impl<'s> Parser<'s> {
-    pub(super) fn function_again(&mut self, script: &'s Script, record: &FunctionRecord) -> Parsed<Id<Function>> {
-        self.replay = Some(Replay { script, ahead: &script.functions });
+impl Parser<'_> {
+    pub(super) fn function_again(&mut self, record: &FunctionRecord) -> Parsed<Id<Function>> {
+        self.next_poll += record.entry;
         self.drop_records_before(record.entry + 1);
         self.scopes.is_sparse = true;
         self.scopes.open(ScopeKind::Script, 0);
@@ -36,11 +36,11 @@ impl<'s> Parser<'s> {
         let arrow = self.assignment()?;
         match self.nodes[arrow].kind {
             ExprKind::Function(function) => Ok(function),
-            _ => unreachable!("an arrow function was recorded here"),
+            _ => self.unexpected(),
         }
     }
 
-    fn drop_records_before(&mut self, offset: u32) {
+    pub(super) fn drop_records_before(&mut self, offset: u32) {
         if let Some(Replay { ahead, .. }) = &mut self.replay {
             // Most functions hold few others, so look nearby first.
             let near = ahead.get(8).filter(|function| function.record.entry >= offset).map_or(*ahead, |_| &ahead[..8]);
@@ -305,6 +305,7 @@ impl<'s> Parser<'s> {
         record.contains_eval = self.nodes[scope].contains_eval;
         let mut body = Some(Body { parameters, statements, scope, body_scope });
         if self.replay.is_none() {
+            record.is_eager |= self.are_all_eager;
             let free_start = self.free_references.len() as u32;
             self.free_references.extend_from_slice(&self.scopes.references[first_free..]);
             self.functions.push(RecordedFunction { record, free: free_start..self.free_references.len() as u32 });

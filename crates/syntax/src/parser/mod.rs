@@ -17,15 +17,21 @@ use crate::lexer::Lexer;
 use crate::lexer::token::{Token, TokenKind};
 use crate::scope::{Reference, ScopeKind};
 use crate::script::RecordedFunction;
-use crate::{Atom, Error, FunctionKind, FunctionRecord, Names, Script, StackLimit};
+use crate::{Atom, Error, ErrorKind, FunctionKind, FunctionRecord, Limits, Names, Script};
 use scopes::Scopes;
 
 /// Offsets are 32 bits, with room to spare for sums.
 const MAX_SOURCE_LENGTH: usize = 1 << 30;
 
-#[derive(Clone, Copy, Debug)]
-pub struct Options {
-    pub stack_limit: StackLimit,
+/// Before the first token, this comment says that every function is about to be called.
+const CALLED_ON_LOAD: &[u8] = b"//# allFunctionsCalledOnLoad";
+
+/// How much source is read between two questions to [`Limits::stop`].
+const POLL_INTERVAL: u32 = 32 << 10;
+
+#[derive(Clone, Copy)]
+pub struct Options<'a> {
+    pub limits: Limits<'a>,
     /// Whether `%Name(arguments)` is an expression.
     pub allow_natives: bool,
 }
@@ -34,6 +40,8 @@ pub struct Options {
 #[derive(Clone, Copy)]
 pub enum Goal<'a> {
     Script,
+    /// A script in which `await` is an operator.
+    AsyncScript,
     Module,
     Eval(EvalContext<'a>),
     /// A script whose one statement is the function, as an expression.
@@ -70,29 +78,47 @@ impl DynamicFunction {
 }
 
 /// Checks a whole source, and returns its top level with the functions that look about to be called.
-pub fn parse(source: Arc<[u8]>, goal: Goal<'_>, options: Options) -> Result<Ast, Error> {
+pub fn parse(source: Arc<[u8]>, goal: Goal<'_>, options: Options<'_>) -> Result<Ast, Error> {
     if source.len() > MAX_SOURCE_LENGTH {
         return Err(Error::syntax(0, "Source text is longer than 1 GiB"));
     }
     let is_module = matches!(goal, Goal::Module);
     let mut parser = Parser::new(&source, Names::predefined(), is_module, options);
     parser.advance();
-    let Ok(program) = parser.program(goal) else { return Err(parser.into_error()) };
-    let Parser { lexer, mut nodes, mut functions, free_references, .. } = parser;
-    nodes.assignments.sort_unstable();
+    parser.are_all_eager = memchr::memmem::find(&source[..parser.start() as usize], CALLED_ON_LOAD).is_some();
+    let program = parser.program(goal);
+    let program = parser.conclude(program)?;
+    let Parser { lexer, nodes, mut functions, free_references, .. } = parser;
     functions.sort_unstable_by_key(|function| function.record.entry);
     let names = lexer.names;
     let script = Script { source, names, is_module, allow_natives: options.allow_natives, functions, free_references };
     Ok(Ast { script: Arc::new(script), nodes, root: Root::Program(program) })
 }
 
-/// Parses one function of a checked source again. This can only fail for lack of stack.
-pub fn parse_function(script: &Arc<Script>, record: &FunctionRecord, stack_limit: StackLimit) -> Result<Ast, Error> {
-    let options = Options { stack_limit, allow_natives: script.allow_natives };
+/// Parses one function of a checked source again. Only a limit can make this fail.
+pub fn parse_function(script: &Arc<Script>, record: &FunctionRecord, limits: Limits<'_>) -> Result<Ast, Error> {
+    replay(script, limits, |parser| parser.function_again(record).map(Root::Function))
+}
+
+/// Parses the top level of a checked classic script again.
+pub fn parse_again(script: &Arc<Script>, limits: Limits<'_>) -> Result<Ast, Error> {
+    replay(script, limits, |parser| {
+        parser.drop_records_before(0);
+        parser.advance();
+        parser.program(Goal::Script).map(Root::Program)
+    })
+}
+
+fn replay(
+    script: &Arc<Script>,
+    limits: Limits<'_>,
+    parse: impl FnOnce(&mut Parser<'_>) -> Parsed<Root>,
+) -> Result<Ast, Error> {
+    let options = Options { limits, allow_natives: script.allow_natives };
     let mut parser = Parser::new(&script.source, script.names.clone(), script.is_module, options);
-    let Ok(function) = parser.function_again(script, record) else { return Err(parser.into_error()) };
-    parser.nodes.assignments.sort_unstable();
-    Ok(Ast { script: script.clone(), nodes: parser.nodes, root: Root::Function(function) })
+    parser.replay = Some(function::Replay { script, ahead: &script.functions });
+    let root = parse(&mut parser);
+    Ok(Ast { script: script.clone(), root: parser.conclude(root)?, nodes: parser.nodes })
 }
 
 /// The parser holds the error, which keeps every result small enough for registers.
@@ -150,6 +176,7 @@ struct Parser<'s> {
     unless_pattern: Vec<(u32, &'static str)>,
     /// A function that starts here looks about to be called.
     eager_start: u32,
+    are_all_eager: bool,
     /// Where the last `)` of a function's parameters ended, for the function at the top.
     outermost_parameters_end: u32,
     functions: Vec<RecordedFunction>,
@@ -159,12 +186,14 @@ struct Parser<'s> {
     /// The entry of the next recorded function, when parsing again.
     next_entry: u32,
     is_module: bool,
-    options: Options,
+    options: Options<'s>,
+    next_poll: u32,
+    is_stopped: bool,
     error: Option<Error>,
 }
 
 impl<'s> Parser<'s> {
-    fn new(source: &'s [u8], names: Arc<Names>, is_module: bool, options: Options) -> Self {
+    fn new(source: &'s [u8], names: Arc<Names>, is_module: bool, options: Options<'s>) -> Self {
         Self {
             lexer: Lexer::new(source, names, !is_module),
             previous_end: 0,
@@ -176,6 +205,7 @@ impl<'s> Parser<'s> {
             private_uses: Vec::new(),
             unless_pattern: Vec::new(),
             eager_start: u32::MAX,
+            are_all_eager: false,
             outermost_parameters_end: 0,
             functions: Vec::new(),
             free_references: Vec::new(),
@@ -183,18 +213,30 @@ impl<'s> Parser<'s> {
             next_entry: u32::MAX,
             is_module,
             options,
+            next_poll: POLL_INTERVAL,
+            is_stopped: false,
             error: None,
         }
     }
 
-    fn into_error(self) -> Error {
-        self.error.expect("a failure records its error")
+    fn conclude<T>(&mut self, parsed: Parsed<T>) -> Result<T, Error> {
+        if self.is_stopped {
+            return Err(Error {
+                kind: ErrorKind::Stopped,
+                message: "Parsing was stopped".into(),
+                offset: self.start(),
+            });
+        }
+        let parsed = parsed.map_err(|Failed| self.error.take().expect("a failure records its error"))?;
+        self.nodes.assignments.sort_unstable();
+        Ok(parsed)
     }
 
     fn program(&mut self, goal: Goal<'_>) -> Parsed<Program> {
         let mut module = None;
         let statements = match goal {
-            Goal::Script => {
+            Goal::Script | Goal::AsyncScript => {
+                self.context.is_async = matches!(goal, Goal::AsyncScript);
                 self.scopes.open(ScopeKind::Script, 0);
                 self.statements_with_directives(TokenKind::End, true)?
             }
@@ -255,6 +297,25 @@ impl<'s> Parser<'s> {
     fn advance(&mut self) {
         self.previous_end = self.lexer.token.end;
         self.lexer.advance();
+        if self.previous_end >= self.next_poll {
+            self.poll();
+        }
+    }
+
+    /// Stopping makes every further token invalid, which unwinds the parse.
+    #[cold]
+    fn poll(&mut self) {
+        let size = self.nodes.size()
+            + self.lexer.names.size()
+            + size_of_val(&*self.scopes.references)
+            + size_of_val(&*self.functions)
+            + size_of_val(&*self.free_references);
+        self.is_stopped = self.is_stopped || self.options.limits.stop.is_some_and(|stop| stop(size));
+        if self.is_stopped {
+            self.lexer.reject("");
+        } else {
+            self.next_poll = self.previous_end + POLL_INTERVAL;
+        }
     }
 
     #[inline(always)]
@@ -293,7 +354,7 @@ impl<'s> Parser<'s> {
 
     #[inline(always)]
     fn check_stack(&mut self) -> Parsed<()> {
-        if self.options.stack_limit.is_reached() { self.too_deep() } else { Ok(()) }
+        if self.options.limits.stack.is_reached() { self.too_deep() } else { Ok(()) }
     }
 
     #[cold]

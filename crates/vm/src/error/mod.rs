@@ -146,7 +146,13 @@ impl Vm {
     /// Throws for source that does not compile. The error's stack starts at the fault.
     #[cold]
     pub fn compile_error(&mut self, source: &Arc<Source>, error: CompileError) -> Throw {
-        let CompileError::Syntax { message, offset } = error else { return self.stack_overflow() };
+        let CompileError::Syntax { message, offset } = error else {
+            return if matches!(error, CompileError::Stopped) {
+                self.end_stopped_compile()
+            } else {
+                self.stack_overflow()
+            };
+        };
         let throw = self.syntax_error(&message);
         if let Some(instance) = self.exception.as_instance::<ErrorData>() {
             let (error, point) = (instance.object(), self.new_record(SourcePoint { source: source.clone(), offset }));

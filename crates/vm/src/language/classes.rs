@@ -2,7 +2,7 @@
 
 use tierce_bytecode::MethodRole;
 
-use crate::{Completion, Descriptor, Flags, Object, StringBuilder, Value, Vm, names};
+use crate::{Activation, Completion, Descriptor, Flags, Object, Standard, StringBuilder, Value, Vm, names};
 
 pub(super) fn role(value: Value) -> MethodRole {
     [MethodRole::Getter, MethodRole::Setter]
@@ -76,4 +76,16 @@ pub(super) fn link(vm: &mut Vm, constructor: Object, prototype: Object, heritage
     }
     constructor.put(vm, names::prototype, prototype.value(), Flags::NONE);
     prototype.put(vm, names::constructor, constructor.value(), Flags::HIDDEN);
+}
+
+/// The error for a derived constructor that ends with this result, and with no `this` if that is `undefined`.
+pub(super) fn result_error(vm: &mut Vm, result: Value) -> Object {
+    let (prototype, message) = if result.is_undefined() {
+        (Standard::ReferenceErrorPrototype, "Must call super constructor in derived class before returning from it")
+    } else {
+        (Standard::TypeErrorPrototype, "Derived constructors may only return object or undefined")
+    };
+    let realm = vm.frames().nth(1).map_or(vm.realm(), Activation::realm);
+    let (prototype, message) = (realm.standard(vm, prototype), vm.new_string(message));
+    vm.new_error(prototype, Some(message), None)
 }

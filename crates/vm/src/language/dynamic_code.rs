@@ -26,6 +26,14 @@ impl Code {
 }
 
 impl Vm {
+    fn check_eval_is_allowed(&mut self) -> Completion<()> {
+        if self.options.allow_eval {
+            return Ok(());
+        }
+        Err(self
+            .throw_error(Standard::EvalErrorPrototype, &"Code generation from strings is not allowed in this runtime"))
+    }
+
     fn instantiate_dynamic_code(&mut self, template: Arc<FunctionTemplate>, environment: Value) -> Completion<Closure> {
         self.poll()?;
         let caller = self.frames().find_map(|frame| match frame {
@@ -48,10 +56,11 @@ impl Vm {
     /// <https://tc39.es/ecma262/#sec-performeval>. The `site` of a direct call carries its scopes and environment.
     pub(super) fn eval(&mut self, source: Value, site: Option<Closure>) -> Completion<Value> {
         let Some(string) = source.as_string() else { return Ok(source) };
+        self.check_eval_is_allowed()?;
         let source = Source::new(SOURCE_NAME, source_text(self, string)?);
         let site_code = site.map(|site| site.code);
-        let compiled =
-            compile_eval(source.clone(), site_code.as_ref().map(|code| code.template()), &self.compile_options());
+        let compiled = self
+            .compile(|options| compile_eval(source.clone(), site_code.as_ref().map(|code| code.template()), options));
         let template = compiled.map_err(|error| self.compile_error(&source, error))?;
         let function =
             self.instantiate_dynamic_code(template, site.map_or(Value::UNDEFINED, |site| site.environment))?;
@@ -65,6 +74,7 @@ impl Vm {
         arguments: &[Value],
         new_target: Value,
     ) -> Completion<Value> {
+        self.check_eval_is_allowed()?;
         let mut texts = Vec::with_capacity(arguments.len());
         let mut length = 0;
         for argument in arguments {
@@ -73,7 +83,8 @@ impl Vm {
             texts.push(source_text(self, string)?);
         }
         let body = texts.pop().unwrap_or_default();
-        let compiled = compile_dynamic_function(SOURCE_NAME, kind, &texts.join(&b','), &body, &self.compile_options());
+        let compiled =
+            self.compile(|options| compile_dynamic_function(SOURCE_NAME, kind, &texts.join(&b','), &body, options));
         let template = compiled.map_err(|(source, error)| self.compile_error(&source, error))?;
         let default = match kind {
             FunctionKind::Generator => Standard::GeneratorFunctionPrototype,

@@ -12,6 +12,7 @@ mod jobs;
 mod module;
 mod promise;
 mod properties;
+mod workers;
 
 use tierce_bytecode::RuntimeFunction;
 
@@ -34,6 +35,8 @@ pub(crate) struct State {
     rejected: std::collections::VecDeque<Promise>,
     modules: module::Registry,
     kept_alive: Option<Array>,
+
+    workers: std::cell::OnceCell<std::sync::Arc<workers::BytecodeWorkers>>,
 }
 trace_fields!(State: jobs, rejected, modules, kept_alive);
 
@@ -80,6 +83,7 @@ pub(crate) fn call_runtime(vm: &mut Vm, function: RuntimeFunction, values: &[Val
             let prototype = vm.standard(prototype);
             Ok(vm.new_error(prototype, first.as_string(), None).value())
         }
+        NewResultError => Ok(classes::result_error(vm, first).value()),
         ToObject => Ok(first.to_object(vm)?.value()),
         GetMethod => {
             let key = values[1].to_key(vm)?;

@@ -260,7 +260,8 @@ impl Object {
             (names::length, Property::data(length.into(), Flags::CONFIGURABLE)),
             (names::name, Property::data(name, Flags::CONFIGURABLE)),
             (names::arguments, constant),
-            (names::caller, constant),
+            // No function learns who called it.
+            (names::caller, Property::data(Value::UNDEFINED, Flags::NONE)),
         ];
         let code = self.as_closure().map(|closure| closure.code);
         let sloppy = code.is_some_and(|code| code.kind == FunctionKind::Ordinary && !code.template().strict);

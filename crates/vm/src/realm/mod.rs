@@ -152,7 +152,9 @@ impl Vm {
     #[inline(never)]
     fn find_realm(&self) -> Realm {
         let chosen = self.realm_override.filter(|_| self.realm_override_top == self.top);
-        chosen.or_else(|| self.frames().next().map(|frame| frame.realm())).unwrap_or(self.main_realm())
+        // A proxy has no realm of its own.
+        let has_realm = |frame: &crate::Activation| !matches!(frame, crate::Activation::Native(function) if function.kind() == crate::CellKind::CallableProxy);
+        chosen.or_else(|| self.frames().find(has_realm).map(|frame| frame.realm())).unwrap_or(self.main_realm())
     }
 
     /// Makes `realm` the current one for `run`, apart from the functions that it calls.

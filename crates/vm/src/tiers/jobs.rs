@@ -64,11 +64,17 @@ impl Trace for Jobs {
     }
 }
 
-fn queue(vm: &mut Vm) -> &Queue<OptimizeJob> {
-    vm.tiers.jobs.queue.get_or_insert_with(|| {
+impl TierOptions {
+    pub(crate) fn thread_count(&self) -> usize {
         let spare_cores =
             || std::thread::available_parallelism().map_or(0, |cores| cores.get() - 1).min(MAX_DEFAULT_THREADS);
-        let threads = vm.options.tiers.compile_threads.unwrap_or_else(spare_cores);
+        self.compile_threads.unwrap_or_else(spare_cores)
+    }
+}
+
+fn queue(vm: &mut Vm) -> &Queue<OptimizeJob> {
+    vm.tiers.jobs.queue.get_or_insert_with(|| {
+        let threads = vm.options.tiers.thread_count();
         let signal = vm.shared_signal.clone();
         Queue::new(Config { threads, capacity: QUEUE_CAPACITY, ..Config::default() }, move || {
             signal.raise(Request::Install)

@@ -222,7 +222,7 @@ impl Recorder<'_> {
 
     /// Records a function. With `closure`, the fixed slots of that one's environments too.
     fn scan(&mut self, code: Code, closure: Option<Closure>, frequency: f32, depth: usize) {
-        let (Some(compiled), Ok(bytecode)) = (code.compiled(), code.template().bytecode(0)) else { return };
+        let (Some(compiled), Some(bytecode)) = (code.compiled(), code.template().compiled()) else { return };
         let (feedback, sole) = (compiled.feedback, compiled.sole_environment());
         let known = closure
             .and_then(|closure| closure.environment.as_environment())

@@ -3,7 +3,7 @@
 use hashbrown::HashSet;
 use tierce_bytecode::{CompileError, ImportName, ModuleTemplate, Text};
 
-use super::{Export, Module};
+use super::{Export, Fetched, Module};
 use crate::language::Promise;
 use crate::{Array, Binding, Closure, Code, Completion, Value, Vm};
 
@@ -61,11 +61,21 @@ impl Module {
             let entry = module.entry(vm);
             let Some(template) = entry.template.clone().filter(|_| entry.body.is_none()) else { continue };
             let (referrer, mut dependencies) = (entry.name.clone(), entry.dependencies.clone());
+            let mut all_fetched = Vec::new();
             for request in &template.requests[dependencies.len()..] {
-                match vm.load_module(&referrer, request)? {
-                    Ok(dependency) => dependencies.push(dependency),
+                match vm.fetch_module(&referrer, request)? {
+                    Ok(fetched) => all_fetched.push(fetched),
                     Err(promise) => pending.replace(promise).into_iter().for_each(Promise::mark_handled),
                 }
+            }
+            // Workers start from the front, so this thread helps from the back.
+            for fetched in all_fetched.iter().rev() {
+                if let Fetched::Source(_, compilation) = fetched {
+                    vm.compile(|options| compilation.compile_ahead(options));
+                }
+            }
+            for fetched in all_fetched {
+                dependencies.push(vm.module_of(fetched)?);
             }
             ahead.extend(dependencies.iter().rev().filter(|&&dependency| seen.insert(dependency)));
             if dependencies.len() == template.requests.len() {

@@ -11,7 +11,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use hashbrown::HashMap;
-use tierce_bytecode::{ImportName, ModuleRequest, ModuleTemplate, Source, Text, compile_module};
+use tierce_bytecode::{ImportName, ModuleCompilation, ModuleRequest, ModuleTemplate, Source, Text, compile_module};
 
 use super::coroutine::AsyncCall;
 use super::{Outcome, Promise, Reaction};
@@ -67,11 +67,20 @@ struct Entry {
 }
 trace_fields!(Entry: cells, body, namespace, meta, evaluation);
 
+/// A module's name, and the attributes that it was asked for with.
+type Key = (String, Vec<(Text, Text)>);
+
+#[derive(Clone)]
+enum Fetched {
+    Source(Key, Arc<ModuleCompilation>),
+    Module(Module),
+}
+
 #[derive(Default)]
 pub(super) struct Registry {
     loader: Option<Rc<dyn ModuleLoader>>,
     entries: Vec<Entry>,
-    by_name: HashMap<(String, Vec<(Text, Text)>), Module>,
+    by_name: HashMap<Key, Fetched>,
     async_evaluation_count: u64,
 }
 
@@ -114,7 +123,7 @@ impl Vm {
     /// Makes a module, which from now on is what this name means to an import with no attributes.
     pub fn define_module(&mut self, name: &str, source: ModuleSource) -> Completion<Module> {
         let module = Module::create(self, name, source)?;
-        self.language.modules.by_name.insert((name.into(), Vec::new()), module);
+        self.language.modules.by_name.insert((name.into(), Vec::new()), Fetched::Module(module));
         Ok(module)
     }
 
@@ -135,22 +144,41 @@ impl Vm {
         promise
     }
 
-    /// Finds or loads one module, without those that it imports, or gives what to wait for.
-    fn load_module(&mut self, referrer: &str, request: &ModuleRequest) -> Completion<Result<Module, Promise>> {
+    /// Finds a module or has the host load it, and lets a worker start on its source. Or gives what to wait for.
+    fn fetch_module(&mut self, referrer: &str, request: &ModuleRequest) -> Completion<Result<Fetched, Promise>> {
         let Some(loader) = self.language.modules.loader.clone() else {
-            return Err(self
-                .type_error(format_args!("Cannot import '{}': this runtime has no module loader", request.specifier)));
+            let specifier = &request.specifier;
+            return Err(self.type_error(format_args!("Cannot import '{specifier}': this runtime has no module loader")));
         };
         let key = (loader.resolve(self, referrer, request)?, request.attributes.clone());
-        if let Some(&module) = self.language.modules.by_name.get(&key) {
-            return Ok(Ok(module));
+        if let Some(fetched) = self.language.modules.by_name.get(&key) {
+            return Ok(Ok(fetched.clone()));
         }
-        let source = loader.load(self, &key.0, request)?;
-        if let ModuleSource::Pending(promise) = source {
-            return Ok(Err(promise));
+        let fetched = match loader.load(self, &key.0, request)? {
+            ModuleSource::Pending(promise) => return Ok(Err(promise)),
+            ModuleSource::JavaScript(source) => {
+                Fetched::Source(key.clone(), ModuleCompilation::start(source, &self.compile_options()))
+            }
+            source => Fetched::Module(Module::create(self, &key.0, source)?),
+        };
+        Ok(Ok(self.language.modules.by_name.entry(key).or_insert(fetched).clone()))
+    }
+
+    fn module_of(&mut self, fetched: Fetched) -> Completion<Module> {
+        let (key, compilation) = match fetched {
+            Fetched::Module(module) => return Ok(module),
+            Fetched::Source(key, compilation) => (key, compilation),
+        };
+        if let Some(&Fetched::Module(module)) = self.language.modules.by_name.get(&key) {
+            return Ok(module);
         }
-        let module = Module::create(self, &key.0, source)?;
-        Ok(Ok(*self.language.modules.by_name.entry(key).or_insert(module)))
+        self.language.modules.by_name.remove(&key);
+        let template = self
+            .compile(|options| compilation.finish(options))
+            .map_err(|error| self.compile_error(&compilation.source, error))?;
+        let module = Module::create(self, &key.0, ModuleSource::Compiled(template))?;
+        self.language.modules.by_name.insert(key, Fetched::Module(module));
+        Ok(module)
     }
 }
 
@@ -171,7 +199,7 @@ impl Module {
         let (cells, mut exports) = (Array::list(vm), HashMap::new());
         let template = match source {
             ModuleSource::JavaScript(source) => {
-                let compiled = compile_module(source.clone(), &vm.compile_options());
+                let compiled = vm.compile(|options| compile_module(source.clone(), options));
                 Some(compiled.map_err(|error| vm.compile_error(&source, error))?)
             }
             ModuleSource::Compiled(template) => Some(template),
@@ -286,7 +314,10 @@ fn continue_import(vm: &mut Vm, [promise, target, _]: [Value; 3], waited: Outcom
     let advance = |vm: &mut Vm| {
         waited.map_err(|error| vm.throw(error))?;
         let module = match target.as_record::<Wanted>() {
-            Some(wanted) => vm.load_module(&wanted.referrer, &wanted.request)?,
+            Some(wanted) => match vm.fetch_module(&wanted.referrer, &wanted.request)? {
+                Ok(fetched) => Ok(vm.module_of(fetched)?),
+                Err(pending) => Err(pending),
+            },
             None => Ok(Module::from_value(target)),
         };
         let (pending, run, target): (_, fn(&mut Vm, _, _) -> _, _) = match module {
