@@ -4,10 +4,14 @@ use std::path::Path;
 
 use tierce::{Attributes, Context, Error, ModuleLoader, ModuleSource, Result};
 
-/// Bytes that are not UTF-8 become U+FFFD.
+/// Bytes that are not UTF-8 become U+FFFD. A byte order mark is dropped, since a shebang must come first.
 pub fn read(file: &Path) -> std::io::Result<String> {
     let text = String::from_utf8(std::fs::read(file)?);
-    Ok(text.unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()))
+    let mut text = text.unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
+    if text.starts_with('\u{FEFF}') {
+        text.remove(0);
+    }
+    Ok(text)
 }
 
 fn not_found(file: &Path, error: std::io::Error) -> Error {
@@ -31,7 +35,8 @@ impl ModuleLoader for FileLoader {
             attributes.iter().find(|(key, value)| (key.as_str(), value.as_str()) != ("type", "json"))
         {
             return Err(Error::named(
-                if key == "type" { "TypeError" } else { "SyntaxError" }, format_args!("Import attribute {key}: \"{value}\" is not supported"),
+                if key == "type" { "TypeError" } else { "SyntaxError" },
+                format_args!("Import attribute {key}: \"{value}\" is not supported"),
             ));
         }
         let text = read(Path::new(name)).map_err(|error| not_found(Path::new(name), error))?;

@@ -106,9 +106,31 @@ impl Block {
         self.marks.iter().map(|word| word.get().count_ones()).sum::<u32>() * self.cell_size
     }
 
+    /// The first unmarked cell from the cell `from` on or, where cells are too large to tell quickly, `from` itself.
+    #[inline]
+    fn skip_marked_words(self, from: usize) -> usize {
+        let (granules, first) = (self.cell_size() / GRANULE, (from - self.address()) / GRANULE);
+        if granules >= 64 {
+            return from;
+        }
+        // Cells do not overlap, so this product has a bit for each granule of each marked cell.
+        let spread = |word: u64| u128::from(word) * u128::from((1u64 << granules) - 1);
+        let mut carried = (1u64 << (first % 64)) - 1;
+        for index in first / 64..MARK_WORDS {
+            let occupied = spread(self.marks[index].get());
+            let free = !(occupied as u64 | carried);
+            if free != 0 {
+                return self.address() + (index * 64 + free.trailing_zeros() as usize) * GRANULE;
+            }
+            carried = (occupied >> 64) as u64;
+        }
+        self.address() + BLOCK_SIZE
+    }
+
     /// The first run of unmarked cells at or after the cell `from`.
     pub fn free_run(self, mut from: usize) -> Option<Range<usize>> {
         let end = self.cells().end;
+        from = self.skip_marked_words(from);
         while from < end && self.is_marked(from) {
             from += self.cell_size();
         }

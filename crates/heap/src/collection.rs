@@ -57,12 +57,12 @@ impl Heap {
             self.remembered_cells.clear();
             self.remembered_slots.clear();
         }
-        let mut marker = Marker { pending: std::mem::take(&mut self.remembered_cells), mark: self.mark, scope };
-        for cell in &marker.pending {
+        for cell in &self.remembered_cells {
             // SAFETY: a remembered cell is old, and old cells last until a full collection.
             let header = unsafe { cell.as_ref() };
             header.gc.set(header.gc.get() | gc::WATCH_STORES);
         }
+        let mut marker = Marker::new(self.mark, scope, std::mem::take(&mut self.remembered_cells));
         // SAFETY: nothing was freed since these slots were written, so each still holds a value that can be read.
         let remembered = self.remembered_slots.drain(..).map(|slot| unsafe { slot.read() });
         roots.extend(remembered.filter(|&bits| value::is_cell(bits)).map(|bits| bits as usize));

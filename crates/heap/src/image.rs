@@ -84,12 +84,12 @@ impl Heap {
 
     /// All cells that survived the last collection.
     pub fn old_cells(&self) -> Vec<CellPointer> {
-        self.marked_cells(&Marker { pending: Vec::new(), mark: self.mark, scope: Scope::Young })
+        self.marked_cells(&Marker::new(self.mark, Scope::Young, Vec::new()))
     }
 
     /// A marker to which no old cell is marked, for listing what one cell refers to. See [`Marker::take_found`].
     pub fn probe(&self) -> Marker {
-        Marker { pending: Vec::new(), mark: next_mark(self.mark), scope: Scope::Full }
+        Marker::new(next_mark(self.mark), Scope::Full, Vec::new())
     }
 
     /// Gives a heap that has never collected the image's cells, as old ones. Gives the address of each region.
@@ -127,11 +127,12 @@ impl Heap {
 impl Marker {
     /// The cells that a probe has been shown since this was last called. It leaves them as they were.
     pub fn take_found(&mut self) -> Vec<CellPointer> {
-        for cell in &self.pending {
+        let found: Vec<_> = std::iter::from_fn(|| self.pop()).collect();
+        for cell in &found {
             // SAFETY: the marker was given whole cells.
             let header = unsafe { cell.as_ref() };
             header.gc.set(header.gc.get() & !self.mark | next_mark(next_mark(self.mark)));
         }
-        std::mem::take(&mut self.pending)
+        found
     }
 }

@@ -5,8 +5,16 @@ use tierce_layout::header::gc;
 use crate::block::Block;
 use crate::{CellHeader, CellPointer, Scope};
 
+const PREFETCH_DISTANCE: usize = 16;
+
 pub struct Marker {
-    pub(crate) pending: Vec<CellPointer>,
+    /// Old cells that are to be traced again.
+    remembered: Vec<CellPointer>,
+    /// Cells that may or may not be marked yet.
+    references: Vec<CellPointer>,
+    queue: [CellPointer; PREFETCH_DISTANCE],
+    arrived: usize,
+    served: usize,
     /// The mark of this cycle.
     pub(crate) mark: u8,
     pub(crate) scope: Scope,
@@ -21,6 +29,11 @@ pub(crate) fn next_mark(mark: u8) -> u8 {
 }
 
 impl Marker {
+    pub(crate) fn new(mark: u8, scope: Scope, remembered: Vec<CellPointer>) -> Marker {
+        let queue = [CellPointer::dangling(); PREFETCH_DISTANCE];
+        Marker { remembered, references: Vec::new(), queue, arrived: 0, served: 0, mark, scope }
+    }
+
     pub fn scope(&self) -> Scope {
         self.scope
     }
@@ -46,21 +59,45 @@ impl Marker {
         true
     }
 
-    /// Marks a cell, and queues it for tracing if it was unmarked.
+    /// Notes a reference. Its cell is marked by the time that [`Marker::pop`] has run dry.
     ///
     /// # Safety
     /// `cell` must be static, or a whole cell of the heap that is being collected.
     #[inline(always)]
     pub unsafe fn mark(&mut self, cell: CellPointer) {
-        // SAFETY: the caller vouches for the cell.
-        if self.mark_leaf(unsafe { cell.as_ref() }) {
-            self.pending.push(cell);
-        }
+        self.references.push(cell);
     }
 
-    /// The next cell to trace.
+    /// The next cell to trace, which has just been marked or was remembered.
     #[inline(always)]
     pub fn pop(&mut self) -> Option<CellPointer> {
-        self.pending.pop()
+        // Marking is mostly waiting for memory, so each reference is prefetched and then queues behind a few others.
+        loop {
+            while self.arrived.wrapping_sub(self.served) < PREFETCH_DISTANCE
+                && let Some(cell) = self.references.pop()
+            {
+                prefetch(cell);
+                self.queue[self.arrived % PREFETCH_DISTANCE] = cell;
+                self.arrived = self.arrived.wrapping_add(1);
+            }
+            if self.arrived == self.served {
+                return self.remembered.pop();
+            }
+            let cell = self.queue[self.served % PREFETCH_DISTANCE];
+            self.served = self.served.wrapping_add(1);
+            // SAFETY: whoever noted the reference vouched for its cell.
+            if self.mark_leaf(unsafe { cell.as_ref() }) {
+                return Some(cell);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn prefetch(_cell: CellPointer) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch is only a hint, and every x86-64 processor has it.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_cell.as_ptr().cast());
     }
 }

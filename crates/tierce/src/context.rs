@@ -57,7 +57,8 @@ impl Context {
 
     #[inline]
     pub(crate) fn host(&mut self) -> &mut Host {
-        self.vm().extension()
+        // SAFETY: `Runtime::around` asks for it before anything else can, and a context comes from a runtime.
+        unsafe { self.vm().first_extension() }
     }
 
     /// Runs `body`, which may hold the runtime's raw values and runs no script.

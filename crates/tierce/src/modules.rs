@@ -111,7 +111,7 @@ impl Modules {
 }
 
 /// The loader as the runtime sees it.
-struct Bridge;
+pub(crate) struct Bridge;
 
 impl language::ModuleLoader for Bridge {
     fn resolve(&self, vm: &mut Vm, referrer: &str, request: &ModuleRequest) -> Completion<String> {
@@ -149,12 +149,10 @@ impl Context {
     /// Lets scripts import modules.
     pub fn set_module_loader(&mut self, loader: impl ModuleLoader) {
         self.host().modules.loader = Some(Rc::new(loader));
-        self.vm().set_module_loader(Rc::new(Bridge));
     }
 
     /// Makes `name` importable, whatever the loader would say of it. It runs when first imported.
     pub fn define_module(&mut self, name: &str, source: ModuleSource) -> Result<()> {
-        self.vm().set_module_loader(Rc::new(Bridge));
         self.enter(|cx| match cx.prepare_module((name.into(), Attributes::new()), source)? {
             language::ModuleSource::Pending(_) => Ok(()),
             source => cx.attempt(|vm| vm.define_module(name, source).map(drop)),

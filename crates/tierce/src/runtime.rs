@@ -23,8 +23,9 @@ impl Runtime {
 
     pub(crate) fn around(mut vm: Box<Vm>, time_limit: Option<Duration>, yield_interval: Option<Duration>) -> Runtime {
         vm.reason_to_terminate = crate::limits::reason_to_terminate;
+        vm.set_module_loader(std::rc::Rc::new(crate::modules::Bridge));
         vm.is_overdue = crate::limits::is_overdue;
-        let limits = &mut Context::of(&mut vm).host().limits;
+        let limits = &mut vm.extension::<crate::context::Host>().limits;
         (limits.time_limit, limits.yield_interval) = (time_limit, yield_interval);
         Runtime { vm }
     }

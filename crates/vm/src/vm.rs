@@ -88,7 +88,10 @@ impl Vm {
     }
 
     /// The caller must give it a realm before anything else.
-    pub(crate) fn without_realm(library: &'static Library, options: Options) -> Box<Vm> {
+    pub(crate) fn without_realm(library: &'static Library, mut options: Options) -> Box<Vm> {
+        if !cfg!(feature = "jit") {
+            options.tiers.max_tier = tiers::Tier::Interpreter;
+        }
         let signal = Arc::new(Signal::default());
         let shape_table = ShapeTable::new();
         Box::new(Vm {
@@ -134,6 +137,16 @@ impl Vm {
             self.extensions.len() - 1
         });
         (&mut *self.extensions[position] as &mut dyn Any).downcast_mut().expect("it was just found by its type")
+    }
+
+    /// As [`Vm::extension`], with no search.
+    ///
+    /// # Safety
+    /// The first extension that this runtime was asked for must be a `T`.
+    #[inline(always)]
+    pub unsafe fn first_extension<T>(&mut self) -> &mut T {
+        // SAFETY: the caller vouches for the type, and extensions keep their order.
+        unsafe { &mut *std::ptr::from_mut(&mut **self.extensions.get_unchecked_mut(0)).cast() }
     }
 
     /// Compiles and runs a classic script in the current realm, and gives its completion value.

@@ -35,7 +35,7 @@ const LIBRARIES: [&str; 18] = [
 const BANNER: &str = "--banner:js=globalThis.console ??= { log: print, warn: print, error: print };";
 
 pub fn prepare(filter: &Filter) -> Result<Vec<Program>> {
-    let project = install::npm_project(&crate::workspace().join("xtask/programs/libraries"), "libraries")?;
+    let project = project()?;
     let mut programs = Vec::new();
     for name in LIBRARIES.into_iter().filter(|name| filter.admits(name)) {
         let once = Program::new(name, bundle(&project, name, false)?, startup::wall_time);
@@ -50,14 +50,24 @@ pub fn prepare(filter: &Filter) -> Result<Vec<Program>> {
     Ok(programs)
 }
 
+pub fn project() -> Result<PathBuf> {
+    install::npm_project(&crate::workspace().join("xtask/programs/libraries"), "libraries")
+}
+
+/// The command that bundles a file of the project.
+pub fn esbuild(project: &Path, entry: &str, output: &Path) -> Command {
+    let mut esbuild = Command::new(project.join("node_modules/.bin/esbuild"));
+    esbuild.current_dir(project).args([entry, "--bundle", "--log-level=error"]);
+    esbuild.arg("--define:process.env.NODE_ENV=\"production\"").arg(format!("--outfile={}", output.display()));
+    esbuild
+}
+
 fn bundle(project: &Path, name: &str, warm: bool) -> Result<PathBuf> {
     let directory = project.join(if warm { "warm" } else { "once" });
     fs::create_dir_all(&directory)?;
     let output = directory.join(format!("{name}.js"));
-    let mut esbuild = Command::new(project.join("node_modules/.bin/esbuild"));
-    esbuild.current_dir(project).args(["harness.js", "--bundle", "--log-level=error", BANNER]);
-    esbuild.arg("--define:process.env.NODE_ENV=\"production\"").arg(format!("--define:WARM={warm}"));
-    require(esbuild.arg(format!("--alias:library=./{name}.js")).arg(format!("--outfile={}", output.display())))?;
+    let options = [BANNER, &format!("--define:WARM={warm}"), &format!("--alias:library=./{name}.js")];
+    require(esbuild(project, "harness.js", &output).args(options))?;
     Ok(output)
 }
 

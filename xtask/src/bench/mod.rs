@@ -2,6 +2,7 @@
 //!
 //! A suite only writes scripts and says how to read their figures. Running and reporting are the same for all.
 
+mod embedding;
 mod install;
 mod libraries;
 mod octane;
@@ -23,11 +24,12 @@ use report::{Figure, Kind, Report};
 
 type Prepare = fn(&Filter) -> Result<Vec<Program>>;
 
-const SUITES: [(&str, Prepare); 4] = [
+const SUITES: [(&str, Prepare); 5] = [
     ("octane", octane::prepare),
     ("libraries", libraries::prepare),
     ("operations", operations::prepare),
     ("startup", startup::prepare),
+    (embedding::SUITE, embedding::prepare),
 ];
 
 type ReadFigures = fn(&Program, &Finished) -> Vec<Figure>;
@@ -90,14 +92,18 @@ pub fn run(mut arguments: Arguments) -> Result<bool> {
         return Ok(true);
     }
 
-    let mut launcher = tierce.launcher()?;
-    launcher.arguments.push("--script".to_owned());
-    let mut engines = vec![Engine { name: "tierce", launcher }];
-    if !only_check || suites.iter().flat_map(|suite| &suite.1).any(|program| program.last_line.is_none()) {
-        engines.extend(peers::find(&peer_names)?);
-    }
-    let (bench, mut passed) = (Bench { engines, rounds, timeout }, true);
+    let mut passed = true;
     for (name, programs) in &suites {
+        let engines = if *name == embedding::SUITE {
+            embedding::engines()?
+        } else {
+            let mut launcher = tierce.launcher()?;
+            launcher.arguments.push("--script".to_owned());
+            let needs_peers = !only_check || programs.iter().any(|program| program.last_line.is_none());
+            let peers = if needs_peers { peers::find(&peer_names)? } else { Vec::new() };
+            [Engine { name: "tierce", launcher }].into_iter().chain(peers).collect()
+        };
+        let bench = Bench { engines, rounds, timeout };
         passed &= if only_check { bench.check(programs)? } else { bench.measure(name, programs)? };
     }
     Ok(passed)

@@ -16,15 +16,19 @@ pub enum Kind {
     Milliseconds,
     WarmMilliseconds,
     Microseconds,
+    Nanoseconds,
+    Kibibytes,
     Mebibytes,
 }
 
-const SECTIONS: [(Kind, &str); 6] = [
+const SECTIONS: [(Kind, &str); 8] = [
     (Kind::Score, "score"),
     (Kind::LatencyScore, "latency score"),
     (Kind::Milliseconds, "whole process, ms"),
     (Kind::WarmMilliseconds, "one run when warm, ms"),
     (Kind::Microseconds, "microseconds"),
+    (Kind::Nanoseconds, "nanoseconds"),
+    (Kind::Kibibytes, "memory, KiB"),
     (Kind::Mebibytes, "peak memory, MiB"),
 ];
 

@@ -143,7 +143,9 @@ impl Object {
     #[inline(always)]
     pub(crate) fn trace_slots(self, tracer: &mut Tracer) {
         let Some(shape) = tracer.shape(self.shape_id()) else { return };
-        tracer.visit(shape);
+        if !tracer.is_alive(shape) {
+            tracer.visit(shape);
+        }
         let inline = shape.count().min(shape.inline_capacity());
         // SAFETY: the slots that a shape counts are there and written.
         unsafe {

@@ -64,8 +64,8 @@ impl Places {
         let mut ranges = std::mem::take(&mut output.debug_locations);
         ranges.sort_unstable_by_key(|&(label, from, to, _)| (label, from, std::cmp::Reverse(to)));
         // A short range may lie within a longer one, which holds the value too.
-ranges.dedup_by(|next, kept| next.0 == kept.0 && next.2 <= kept.2);
-let mut starts = vec![ranges.len() as u32; vreg_count + 1];
+        ranges.dedup_by(|next, kept| next.0 == kept.0 && next.2 <= kept.2);
+        let mut starts = vec![ranges.len() as u32; vreg_count + 1];
         for (index, &(label, ..)) in ranges.iter().enumerate().rev() {
             starts[label as usize] = index as u32;
         }
