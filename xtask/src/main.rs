@@ -13,7 +13,7 @@ use anyhow::{Result, bail};
 use pico_args::Arguments;
 
 const USAGE: &str = "\
-cargo xtask bench [SUITE] [FILTER]    compare tierce with its peers on octane, libraries, operations or startup
+cargo xtask bench [SUITE] [FILTER]    compare tierce with its peers on octane, libraries, operations, startup or embedding
   --peers LIST        of v8, v8-maglev, v8-baseline, v8-jitless, jsc and quickjs, or none (default: v8,jsc)
   --rounds N          how often each engine runs each program (default: 3)
   --check             only run each program briefly, and check tierce's result

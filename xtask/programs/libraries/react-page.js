@@ -1,6 +1,6 @@
 // A page of a little over 200 elements, for the embedding suite.
 import { createElement as h } from "react";
-import { renderToString } from "react-dom/server";
+import { renderToString } from "./node_modules/react-dom/cjs/react-dom-server-legacy.browser.production.js";
 
 const products = Array.from({ length: 40 }, (_, id) => ({ id, name: `Product <${id}>`, price: id * 1.25 + 3 }));
 
