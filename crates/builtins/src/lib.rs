@@ -27,6 +27,7 @@ mod string;
 mod symbol;
 mod test262;
 
+pub use date::is_time_zone;
 pub use json::{parse_json, stringify_json};
 pub use test262::define_test262;
 use tierce_vm::{Builtin, Library, Member, Standard};

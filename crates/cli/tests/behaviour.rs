@@ -44,6 +44,11 @@ fn main() -> ExitCode {
             trials.push(Trial::test(name, move || run(&root, &file, flags)));
         }
     }
+    // These are large enough that quadratic time would look like a hang, and so too large for the stress modes.
+    for file in files_in(&root.join("../scale")) {
+        let (name, root) = (format!("scale/{}", file.file_name().unwrap().display()), root.clone());
+        trials.push(Trial::test(name, move || run(&root, &file, &[])));
+    }
     assert!(!trials.is_empty(), "no tests under {}", root.display());
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }

@@ -78,6 +78,21 @@ impl Builder {
         self
     }
 
+    /// Makes `Date` ask `now` for the milliseconds since 1970, and not the system.
+    pub fn clock(mut self, now: impl Fn() -> f64 + Send + Sync + 'static) -> Builder {
+        self.options.clock = Some(vm::Clock(std::sync::Arc::new(now)));
+        self
+    }
+
+    /// The local time zone of `Date`, by a name such as `UTC` or `Europe/Paris`. The default is the system's.
+    pub fn time_zone(mut self, name: &str) -> crate::Result<Builder> {
+        if !tierce_builtins::is_time_zone(name) {
+            return Err(crate::Error::named("RangeError", format_args!("Invalid time zone: {name}")));
+        }
+        self.options.time_zone = Some(name.into());
+        Ok(self)
+    }
+
     /// The highest tier that functions may reach.
     pub fn max_tier(mut self, tier: Tier) -> Builder {
         self.options.tiers.max_tier = match tier {

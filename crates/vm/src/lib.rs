@@ -32,7 +32,7 @@ pub use object::{
     Integrity, KeyList, MAX_BUFFER_LENGTH, Native, NativeFn, NativeFunction, NativeRole, Object, Property, Shape,
     StepFn, TypedArray, Validity,
 };
-pub use options::Options;
+pub use options::{Clock, Options};
 pub use realm::{Builtin, BuiltinKind, CommonShape, Library, Member, MemberValue, Realm, Standard};
 pub use stack::{Activation, CodePosition, NATIVE_RESERVE, native_stack_limit};
 pub use string::{Flat, JsString, MAX_STRING_LENGTH, StringBuilder, Units, is_white_space, names};

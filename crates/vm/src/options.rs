@@ -1,5 +1,7 @@
 //! A runtime's settings.
 
+use std::sync::Arc;
+
 use crate::tiers::TierOptions;
 
 /// 4 GiB, and room for the engine's own cells beside a buffer of that size.
@@ -15,7 +17,21 @@ pub struct Options {
     /// If not, `eval` and the function constructors throw an `EvalError`.
     pub allow_eval: bool,
     pub random_seed: Option<u64>,
+    /// `None` for the system's.
+    pub clock: Option<Clock>,
+    /// An IANA name, or `None` for the system's.
+    pub time_zone: Option<Arc<str>>,
     pub tiers: TierOptions,
+}
+
+/// Gives the milliseconds since 1970.
+#[derive(Clone)]
+pub struct Clock(pub Arc<dyn Fn() -> f64 + Send + Sync>);
+
+impl std::fmt::Debug for Clock {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str("Clock")
+    }
 }
 
 impl Default for Options {
@@ -26,6 +42,8 @@ impl Default for Options {
             allow_natives: false,
             allow_eval: true,
             random_seed: None,
+            clock: None,
+            time_zone: None,
             tiers: TierOptions::default(),
         }
     }

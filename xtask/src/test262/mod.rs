@@ -81,7 +81,7 @@ fn list_tests(base: &Path, directory: &str, tests: &mut Vec<String>) -> Result<(
     Ok(())
 }
 
-/// The proposals that open `features.txt`, and what else is out of scope.
+/// The proposals that open `features.txt`, and what else is out of scope. `IsHTMLDDA` is a browser's `document.all`.
 fn skipped_features(root: &Path) -> Result<HashSet<String>> {
     let path: PathBuf = root.join("features.txt");
     let features = fs::read_to_string(&path).with_context(|| format!("cannot read {}", path.display()))?;
@@ -90,7 +90,7 @@ fn skipped_features(root: &Path) -> Result<HashSet<String>> {
         .take_while(|line| !line.starts_with("## Standard language features"))
         .filter_map(|line| line.split('#').next().map(str::trim))
         .filter(|feature| !matches!(*feature, "" | "legacy-regexp"));
-    Ok(proposals.chain(["tail-call-optimization", "Temporal"]).map(str::to_owned).collect())
+    Ok(proposals.chain(["tail-call-optimization", "Temporal", "IsHTMLDDA"]).map(str::to_owned).collect())
 }
 
 fn run_all<'a>(runner: &Runner, tests: &'a [String], jobs: usize) -> Result<BTreeMap<&'a str, Verdict>> {

@@ -8,10 +8,14 @@ use std::cell::Cell;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use calendar::{DAY, Fields, HOUR, MILLISECOND, MINUTE, MONTH, MONTHS, MS_PER_MINUTE, SECOND, WEEKDAY, WEEKDAYS, YEAR};
+use smallvec::SmallVec;
 use tierce_vm::{
     Builtin, Call, Completion, Flags, Instance, JsString, Member, MemberValue, Native, Payload, PreferredType,
     Standard, Value, Vm, trace_fields,
 };
+
+use zone::Zone;
+pub use zone::is_time_zone;
 
 use crate::checks::{reject_locale, this_instance, this_object};
 
@@ -19,7 +23,7 @@ pub static CONSTRUCTOR: Builtin = Builtin::function(
     Native::constructor("Date", 7, construct),
     &[
         Member::prototype(Standard::DatePrototype),
-        Member::method("now", 0, |_, _| Ok(now().into())),
+        Member::method("now", 0, |vm, _| Ok(now(vm).into())),
         Member::method("parse", 1, |vm, call| call.arg(0).to_string(vm).map(|text| parse(vm, text).into())),
         Member::method("UTC", 7, |vm, call| Ok(calendar::clip(time_from_arguments(vm, call)?).into())),
     ],
@@ -88,12 +92,12 @@ trace_fields!(Date);
 impl Payload for Date {}
 
 impl Date {
-    fn fields(&self, is_local: bool) -> Option<Fields> {
+    fn fields(&self, vm: &mut Vm, is_local: bool) -> Option<Fields> {
         let time = Some(self.time.get()).filter(|time| !time.is_nan())? as i64;
         if !is_local {
             return Some(calendar::split(time));
         }
-        self.local.set(self.local.get().or_else(|| Some(local_fields(time))));
+        self.local.set(self.local.get().or_else(|| Some(Zone::local(vm).fields_at(time))));
         self.local.get()
     }
 
@@ -108,12 +112,9 @@ fn this_date(vm: &mut Vm, call: Call) -> Completion<Instance<Date>> {
     this_instance(vm, call, "Date")
 }
 
-fn now() -> f64 {
-    SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as f64
-}
-
-fn local_fields(time: i64) -> Fields {
-    calendar::split(time + zone::offset_at(time))
+fn now(vm: &Vm) -> f64 {
+    let system = || SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as f64;
+    vm.options.clock.as_ref().map_or_else(system, |clock| calendar::clip(clock.0()))
 }
 
 fn parse(vm: &mut Vm, text: JsString) -> f64 {
@@ -124,22 +125,24 @@ fn parse(vm: &mut Vm, text: JsString) -> f64 {
             u8::try_from(unit).ok().filter(u8::is_ascii).unwrap_or(b'x')
         }
     };
-    parse::parse(&text.flat(vm).units().iter().map(narrow).collect::<Vec<_>>())
+    parse::parse(&text.flat(vm).units().iter().map(narrow).collect::<SmallVec<[u8; 64]>>(), |local| {
+        Zone::local(vm).to_utc(local)
+    })
 }
 
 /// <https://tc39.es/ecma262/#sec-date>
 fn construct(vm: &mut Vm, call: Call) -> Completion<Value> {
     let Some(new_target) = call.new_target().defined() else {
-        return Ok(vm.new_string(&full_text(now() as i64)).value());
+        return Ok(spell_time(vm, now(vm), full_text));
     };
     let time = match (call.args(), call.arg(0).as_instance::<Date>()) {
-        ([], _) => now(),
+        ([], _) => now(vm),
         ([_], Some(date)) => date.time.get(),
         ([value], None) => {
             let primitive = value.to_primitive(vm, PreferredType::Default)?;
             primitive.as_string().map(|text| parse(vm, text)).map_or_else(|| primitive.to_number(vm), Ok)?
         }
-        _ => zone::to_utc(time_from_arguments(vm, call)?),
+        _ => Zone::local(vm).to_utc(time_from_arguments(vm, call)?),
     };
     let prototype = vm.prototype_from_constructor(new_target, Standard::DatePrototype)?;
     Ok(vm.new_instance(prototype, Date { time: Cell::new(calendar::clip(time)), local: Cell::new(None) }).value())
@@ -165,11 +168,15 @@ fn set_time(vm: &mut Vm, call: Call) -> Completion<Value> {
 
 fn get_timezone_offset(vm: &mut Vm, call: Call) -> Completion<Value> {
     let time = this_date(vm, call)?.time.get();
-    Ok(if time.is_nan() { Value::NAN } else { (-zone::offset_at(time as i64) as f64 / MS_PER_MINUTE as f64).into() })
+    Ok(if time.is_nan() {
+        Value::NAN
+    } else {
+        (-Zone::local(vm).offset_at(time as i64) as f64 / MS_PER_MINUTE as f64).into()
+    })
 }
 
 fn get<const FIELD: usize, const IS_LOCAL: bool>(vm: &mut Vm, call: Call) -> Completion<Value> {
-    Ok(this_date(vm, call)?.fields(IS_LOCAL).map_or(Value::NAN, |fields| fields[FIELD].into()))
+    Ok(this_date(vm, call)?.fields(vm, IS_LOCAL).map_or(Value::NAN, |fields| fields[FIELD].into()))
 }
 
 fn set<const FIRST: usize, const IS_LOCAL: bool>(vm: &mut Vm, call: Call) -> Completion<Value> {
@@ -191,7 +198,7 @@ fn update(
     year: fn(f64) -> f64,
 ) -> Completion<Value> {
     let date = this_date(vm, call)?;
-    let old = date.fields(is_local);
+    let old = date.fields(vm, is_local);
     let start = old.unwrap_or_else(|| calendar::split(0));
     let mut fields: [f64; 7] = std::array::from_fn(|index| start[index].into());
     for index in 0..count {
@@ -202,15 +209,20 @@ fn update(
     }
     fields[YEAR] = year(fields[YEAR]);
     let time = calendar::join(fields);
-    Ok(Date::set(&date, if is_local { zone::to_utc(time) } else { time }))
+    Ok(Date::set(&date, if is_local { Zone::local(vm).to_utc(time) } else { time }))
 }
 
-fn spell(vm: &mut Vm, call: Call, text: fn(i64) -> String) -> Completion<Value> {
+fn spell(vm: &mut Vm, call: Call, text: fn(&Zone, i64) -> String) -> Completion<Value> {
     let time = this_date(vm, call)?.time.get();
-    Ok(if time.is_nan() { vm.new_string("Invalid Date") } else { vm.new_string(&text(time as i64)) }.value())
+    Ok(spell_time(vm, time, text))
 }
 
-fn spell_for_locale(vm: &mut Vm, call: Call, text: fn(i64) -> String) -> Completion<Value> {
+fn spell_time(vm: &mut Vm, time: f64, text: fn(&Zone, i64) -> String) -> Value {
+    let text = if time.is_nan() { "Invalid Date".to_owned() } else { text(&Zone::local(vm), time as i64) };
+    vm.new_string(&text).value()
+}
+
+fn spell_for_locale(vm: &mut Vm, call: Call, text: fn(&Zone, i64) -> String) -> Completion<Value> {
     this_date(vm, call)?;
     reject_locale(vm, call, 0)?;
     spell(vm, call, text)
@@ -220,45 +232,45 @@ fn year_text(year: i32) -> String {
     format!("{}{:04}", if year < 0 { "-" } else { "" }, year.abs())
 }
 
-fn date_text(time: i64) -> String {
-    let [year, month, day, .., weekday] = local_fields(time);
+fn date_text(zone: &Zone, time: i64) -> String {
+    let [year, month, day, .., weekday] = zone.fields_at(time);
     format!("{} {} {day:02} {}", WEEKDAYS[weekday as usize], MONTHS[month as usize], year_text(year))
 }
 
-fn time_text(time: i64) -> String {
-    let [.., hour, minute, second, _, _] = local_fields(time);
-    let offset = zone::offset_at(time) / MS_PER_MINUTE;
+fn time_text(zone: &Zone, time: i64) -> String {
+    let [.., hour, minute, second, _, _] = zone.fields_at(time);
+    let offset = zone.offset_at(time) / MS_PER_MINUTE;
     let (sign, hours, minutes) = (if offset < 0 { '-' } else { '+' }, offset.abs() / 60, offset.abs() % 60);
-    format!("{hour:02}:{minute:02}:{second:02} GMT{sign}{hours:02}{minutes:02} ({})", zone::name_at(time))
+    format!("{hour:02}:{minute:02}:{second:02} GMT{sign}{hours:02}{minutes:02} ({})", zone.name_at(time))
 }
 
-fn full_text(time: i64) -> String {
-    format!("{} {}", date_text(time), time_text(time))
+fn full_text(zone: &Zone, time: i64) -> String {
+    format!("{} {}", date_text(zone, time), time_text(zone, time))
 }
 
-fn utc_text(time: i64) -> String {
+fn utc_text(_: &Zone, time: i64) -> String {
     let [year, month, day, hour, minute, second, _, weekday] = calendar::split(time);
     let (weekday, month, year) = (WEEKDAYS[weekday as usize], MONTHS[month as usize], year_text(year));
     format!("{weekday}, {day:02} {month} {year} {hour:02}:{minute:02}:{second:02} GMT")
 }
 
-fn locale_date_text(time: i64) -> String {
-    let [year, month, day, ..] = local_fields(time);
+fn locale_date_text(zone: &Zone, time: i64) -> String {
+    let [year, month, day, ..] = zone.fields_at(time);
     format!("{}/{day}/{year}", month + 1)
 }
 
-fn locale_time_text(time: i64) -> String {
-    let [.., hour, minute, second, _, _] = local_fields(time);
+fn locale_time_text(zone: &Zone, time: i64) -> String {
+    let [.., hour, minute, second, _, _] = zone.fields_at(time);
     format!("{}:{minute:02}:{second:02} {}", (hour + 11) % 12 + 1, if hour < 12 { "AM" } else { "PM" })
 }
 
-fn locale_text(time: i64) -> String {
-    format!("{}, {}", locale_date_text(time), locale_time_text(time))
+fn locale_text(zone: &Zone, time: i64) -> String {
+    format!("{}, {}", locale_date_text(zone, time), locale_time_text(zone, time))
 }
 
 /// <https://tc39.es/ecma262/#sec-date.prototype.toisostring>
 fn to_iso_string(vm: &mut Vm, call: Call) -> Completion<Value> {
-    let Some([year, month, day, hour, minute, second, millisecond, _]) = this_date(vm, call)?.fields(UTC) else {
+    let Some([year, month, day, hour, minute, second, millisecond, _]) = this_date(vm, call)?.fields(vm, UTC) else {
         return Err(vm.range_error("Invalid time value"));
     };
     let year = if (0..=9999).contains(&year) { format!("{year:04}") } else { format!("{year:+07}") };

@@ -1,7 +1,6 @@
 //! `Date.parse`: the standard's format, and the looser spellings that browsers take.
 
 use super::calendar::{self, MONTHS, MS_PER_MINUTE};
-use super::zone;
 
 /// Year, month (from 1), day, hour, minute, second and millisecond, and the minutes ahead of UTC unless the time is local.
 type Reading = ([i64; 7], Option<i64>);
@@ -21,14 +20,14 @@ const ZONES: [(&str, i64); 12] = [
     ("pst", -8),
 ];
 
-/// The time value, or NaN.
-pub fn parse(text: &[u8]) -> f64 {
+/// The time value, or NaN. `to_utc` is for text that names no zone.
+pub fn parse(text: &[u8], to_utc: impl FnOnce(f64) -> f64) -> f64 {
     let Some((mut fields, offset)) = standard(Cursor(text)).or_else(|| loose(Cursor(text))).filter(is_in_range) else {
         return f64::NAN;
     };
     fields[calendar::MONTH] -= 1;
     let time = calendar::join(fields.map(|field| field as f64));
-    calendar::clip(offset.map_or_else(|| zone::to_utc(time), |minutes| time - (minutes * MS_PER_MINUTE) as f64))
+    calendar::clip(offset.map_or_else(|| to_utc(time), |minutes| time - (minutes * MS_PER_MINUTE) as f64))
 }
 
 fn is_in_range(&([_, month, day, hour, minute, second, millisecond], _): &Reading) -> bool {
@@ -214,11 +213,11 @@ fn spellings() {
         "10/10/11 2:48 pm Z",
         "10-Oct-2011 15:48 +1",
     ] {
-        assert_eq!(parse(text.as_bytes()), 1_318_258_080_000.0, "{text}");
+        assert_eq!(parse(text.as_bytes(), |local| local), 1_318_258_080_000.0, "{text}");
     }
     for text in
         ["", "hello", "2011-13-01", "2011-10-10T25:00Z", "-000000-01-01T00:00Z", "10/10/2011 nonsense", "1 2 3 4"]
     {
-        assert!(parse(text.as_bytes()).is_nan(), "{text}");
+        assert!(parse(text.as_bytes(), |local| local).is_nan(), "{text}");
     }
 }
