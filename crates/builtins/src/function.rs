@@ -6,6 +6,7 @@ use tierce_vm::{
 };
 
 use crate::checks::wrong_receiver;
+use crate::shortcuts::Layout;
 
 pub static CONSTRUCTOR: Builtin =
     Builtin::function(Native::constructor("Function", 1, construct), &[Member::prototype(Standard::FunctionPrototype)]);
@@ -57,13 +58,16 @@ fn bind(vm: &mut Vm, call: Call) -> Completion<Value> {
     let arguments = (!bound_arguments.is_empty()).then(|| Array::of(vm, bound_arguments));
     let bound = BoundFunction { target: target.value(), this: call.arg(0), arguments }.create(vm, prototype);
 
-    let length =
-        if target.has_own_property(vm, names::length)? { target.get(vm, names::length)?.as_number() } else { None };
+    let length = if target.has_own_property(vm, names::length)? {
+        target.get_near(vm, 0, names::length)?.as_number()
+    } else {
+        None
+    };
     let length = length.map_or(0.0, |length| (number::to_integer(length) - bound_arguments.len() as f64).max(0.0));
-    bound.put(vm, names::length, length.into(), Flags::CONFIGURABLE);
-    let name = target.get(vm, names::name)?.as_string().unwrap_or(JsString::EMPTY);
+    let name = target.get_near(vm, 1, names::name)?.as_string().unwrap_or(JsString::EMPTY);
     let name = vm.new_string("bound ").concat(vm, name)?;
-    bound.put(vm, names::name, name.value(), Flags::CONFIGURABLE);
+    let properties = [(names::length, length.into()), (names::name, name.value())];
+    Layout::BoundFunction.fill(vm, bound, properties.map(|(key, value)| (key, value, Flags::CONFIGURABLE)));
     Ok(bound.value())
 }
 

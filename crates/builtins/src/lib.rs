@@ -23,6 +23,7 @@ mod private;
 mod proxy;
 mod reflect;
 mod regexp;
+mod shortcuts;
 mod string;
 mod symbol;
 mod test262;

@@ -1,6 +1,6 @@
 //! The state of one runtime.
 
-use std::any::Any;
+use std::any::{Any, TypeId};
 use std::collections::VecDeque;
 use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
@@ -51,7 +51,7 @@ pub struct Vm {
     pub(crate) pending_clean_ups: VecDeque<Value>,
     pub(crate) language: language::State,
     pub(crate) tiers: tiers::State,
-    pub(crate) extensions: Vec<Box<dyn Extension>>,
+    pub(crate) extensions: Vec<(TypeId, Box<dyn Extension>)>,
 
     pub library: &'static Library,
     pub options: Options,
@@ -131,12 +131,13 @@ impl Vm {
     /// The runtime's one `T`.
     #[inline]
     pub fn extension<T: Trace + Any + Default>(&mut self) -> &mut T {
-        let position = self.extensions.iter().position(|extension| (&**extension as &dyn Any).is::<T>());
+        let position = self.extensions.iter().position(|extension| extension.0 == TypeId::of::<T>());
         let position = position.unwrap_or_else(|| {
-            self.extensions.push(Box::new(T::default()));
+            self.extensions.push((TypeId::of::<T>(), Box::new(T::default())));
             self.extensions.len() - 1
         });
-        (&mut *self.extensions[position] as &mut dyn Any).downcast_mut().expect("it was just found by its type")
+        // SAFETY: each extension is listed under its own type.
+        unsafe { &mut *std::ptr::from_mut(&mut *self.extensions[position].1).cast() }
     }
 
     /// As [`Vm::extension`], with no search.
@@ -146,7 +147,7 @@ impl Vm {
     #[inline(always)]
     pub unsafe fn first_extension<T>(&mut self) -> &mut T {
         // SAFETY: the caller vouches for the type, and extensions keep their order.
-        unsafe { &mut *std::ptr::from_mut(&mut **self.extensions.get_unchecked_mut(0)).cast() }
+        unsafe { &mut *std::ptr::from_mut(&mut *self.extensions.get_unchecked_mut(0).1).cast() }
     }
 
     /// Compiles and runs a classic script in the current realm, and gives its completion value.

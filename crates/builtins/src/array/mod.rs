@@ -14,6 +14,7 @@ use tierce_vm::{
 
 use crate::checks::{optional_callback, this_present};
 use crate::iterator::Yields;
+use crate::shortcuts::Fact;
 
 pub static CONSTRUCTOR: Builtin = Builtin::function(
     Native::constructor("Array", 1, construct).known_as(Intrinsic::ArrayConstructor),
@@ -146,10 +147,19 @@ fn create(vm: &mut Vm, length: u64) -> Completion<Object> {
 /// Whether [`species_create`] is sure to make an ordinary array and run no script.
 #[inline]
 fn has_default_species(vm: &mut Vm, object: Object) -> bool {
+    Fact::DefaultArraySpecies.is_known(vm, object) || check_default_species(vm, object)
+}
+
+fn check_default_species(vm: &mut Vm, object: Object) -> bool {
     let (realm, shape) = (vm.realm(), vm.common_shape(CommonShape::Array));
-    object.shape(vm) == shape
+    let holds = object.shape(vm) == shape
         && realm.is_original(vm, Standard::ArrayPrototype, names::constructor)
-        && realm.is_original(vm, Standard::Array, symbols::SPECIES)
+        && realm.is_original(vm, Standard::Array, symbols::SPECIES);
+    if holds {
+        let builtins = [vm.standard(Standard::ArrayPrototype), vm.standard(Standard::Array)];
+        Fact::DefaultArraySpecies.learn(vm, object, builtins);
+    }
+    holds
 }
 
 /// <https://tc39.es/ecma262/#sec-arrayspeciescreate>, where `None` means an ordinary array.

@@ -1,5 +1,7 @@
 //! The methods that look for an element.
 
+use std::ops::Range;
+
 use tierce_vm::{Call, Completion, Elements, Object, Value, Vm};
 
 use super::{as_plain, element, present_element, this_array_like};
@@ -11,33 +13,49 @@ pub fn at(vm: &mut Vm, call: Call) -> Completion<Value> {
     call.arg(0).to_relative_index(vm, length)?.map_or(Ok(Value::UNDEFINED), |index| element(vm, object, index))
 }
 
-/// The first of `indices` whose element is strictly equal to `wanted`.
+/// The first or last index in `range` whose element is strictly equal to `wanted`.
 #[inline]
 fn find(
     vm: &mut Vm,
     (object, length): (Object, u64),
-    mut indices: impl Iterator<Item = u64>,
+    range: Range<u64>,
+    backward: bool,
     wanted: Value,
 ) -> Completion<Option<u64>> {
-    if let Some(array) = as_plain(vm, object, length) {
-        let has_one_form = match wanted.as_int32() {
-            Some(_) => !array.elements_kind().intersects(Elements::DOUBLE),
-            None => !wanted.is_number() && wanted.as_string().is_none() && wanted.as_bigint().is_none(),
-        };
-        if has_one_form {
-            let values = array.values(vm);
-            return Ok(indices.find(|&index| values[index as usize] == wanted));
+    let (start, count) = (range.start, range.end - range.start);
+    let indices = (0..count).map(|step| if backward { range.end - 1 - step } else { start + step });
+    let Some(array) = as_plain(vm, object, length) else {
+        for index in indices {
+            if present_element(vm, object, index)?.is_some_and(|value| value.strictly_equals(vm, wanted)) {
+                return Ok(Some(index));
+            }
         }
-        return Ok(
-            indices.find(|&index| array.get(index as usize).is_some_and(|value| value.strictly_equals(vm, wanted)))
-        );
+        return Ok(None);
+    };
+    let has_one_form = match wanted.as_int32() {
+        Some(_) => !array.elements_kind().intersects(Elements::DOUBLE),
+        None => !wanted.is_number() && wanted.as_string().is_none() && wanted.as_bigint().is_none(),
+    };
+    if has_one_form {
+        let values = &array.values(vm)[start as usize..range.end as usize];
+        let offset =
+            if backward { values.iter().rposition(|&value| value == wanted) } else { position_of(values, wanted) };
+        return Ok(offset.map(|offset| start + offset as u64));
     }
-    for index in indices {
-        if present_element(vm, object, index)?.is_some_and(|value| value.strictly_equals(vm, wanted)) {
-            return Ok(Some(index));
-        }
-    }
-    Ok(None)
+    let mut elements = indices.filter_map(|index| Some((index, array.get(index as usize)?)));
+    let found = match wanted.as_string() {
+        Some(wanted) => elements.find(|(_, value)| value.as_string().is_some_and(|string| string.equals(vm, wanted))),
+        None => elements.find(|(_, value)| value.strictly_equals(vm, wanted)),
+    };
+    Ok(found.map(|found| found.0))
+}
+
+/// Tests a block at a time, with no branch inside it, which compilers turn into vector instructions.
+#[inline]
+fn position_of(values: &[Value], wanted: Value) -> Option<usize> {
+    let is_miss = |block: &&[Value; 8]| block.iter().fold(true, |miss, &value| miss & (value != wanted));
+    let skipped = values.as_chunks().0.iter().take_while(is_miss).count() * 8;
+    values[skipped..].iter().position(|&value| value == wanted).map(|offset| skipped + offset)
 }
 
 /// Where `indexOf` and `includes` start. Nothing is converted for an empty array.
@@ -59,14 +77,14 @@ pub fn end_argument(vm: &mut Vm, call: Call, length: u64) -> Completion<u64> {
 pub fn index_of(vm: &mut Vm, call: Call) -> Completion<Value> {
     let (object, length) = this_array_like(vm, call)?;
     let start = start_argument(vm, call, length)?;
-    find(vm, (object, length), start..length, call.arg(0)).map(index_or_minus_one)
+    find(vm, (object, length), start..length, false, call.arg(0)).map(index_or_minus_one)
 }
 
 /// <https://tc39.es/ecma262/#sec-array.prototype.lastindexof>
 pub fn last_index_of(vm: &mut Vm, call: Call) -> Completion<Value> {
     let (object, length) = this_array_like(vm, call)?;
     let end = end_argument(vm, call, length)?;
-    find(vm, (object, length), (0..end).rev(), call.arg(0)).map(index_or_minus_one)
+    find(vm, (object, length), 0..end, true, call.arg(0)).map(index_or_minus_one)
 }
 
 /// <https://tc39.es/ecma262/#sec-array.prototype.includes>
@@ -75,7 +93,7 @@ pub fn includes(vm: &mut Vm, call: Call) -> Completion<Value> {
     let start = start_argument(vm, call, length)?;
     let differs_from_index_of = wanted.is_undefined() || wanted.as_number().is_some_and(f64::is_nan);
     if !differs_from_index_of && as_plain(vm, object, length).is_some() {
-        return Ok(find(vm, (object, length), start..length, wanted)?.is_some().into());
+        return Ok(find(vm, (object, length), start..length, false, wanted)?.is_some().into());
     }
     for index in start..length {
         if element(vm, object, index)?.same_value_zero(vm, wanted) {

@@ -1,10 +1,39 @@
 //! Sorting. With a comparison function, the algorithm is `callbacks/merge_sort.js`.
 
+use std::cmp::Ordering;
+use std::ops::Range;
+
 use tierce_vm::{Array, Call, Completion, Member, Object, Value, Vm};
 
 use super::copy::with_room;
 use super::{as_plain, element, present_element, this_array_like};
 use crate::checks::optional_callback;
+
+/// Sorts `length` items in steps that are short enough to poll between. `step` sorts a range or, if it is given a middle
+/// within the range, only puts the smaller items before that and the larger ones after it.
+pub fn sort_in_steps(
+    vm: &mut Vm,
+    length: usize,
+    mut step: impl FnMut(&mut Vm, Range<usize>, Option<usize>),
+) -> Completion<()> {
+    const MAX_SORTED_AT_ONCE: usize = 1 << 16;
+    let mut unsorted = Vec::from_iter(Some(0..length));
+    while let Some(Range { start, end }) = unsorted.pop() {
+        let middle = (end - start > MAX_SORTED_AT_ONCE).then_some((end - start) / 2);
+        step(vm, start..end, middle);
+        unsorted.extend(middle.into_iter().flat_map(|middle| [start..start + middle, start + middle..end]));
+        vm.poll()?;
+    }
+    Ok(())
+}
+
+/// One step of [`sort_in_steps`].
+pub fn sort_step<T>(items: &mut [T], middle: Option<usize>, compare: impl Fn(&T, &T) -> Ordering) {
+    match middle {
+        Some(middle) => _ = items.select_nth_unstable_by(middle, compare),
+        None => items.sort_unstable_by(compare),
+    }
+}
 
 /// Sorts a list that has no `undefined`. The result may be another list.
 pub fn sort_list(vm: &mut Vm, items: Array, compare: Option<Value>) -> Completion<Array> {
@@ -20,15 +49,18 @@ pub fn sort_list(vm: &mut Vm, items: Array, compare: Option<Value>) -> Completio
         return Ok(sorted.as_array().unwrap_or(items));
     }
     // Each item becomes text once. `spare` keeps the strings alive.
+    vm.reserve(items.len() * size_of::<(tierce_vm::Flat, usize, Value)>())?;
     let mut keyed = Vec::with_capacity(items.len());
     for index in 0..items.len() {
         let text = items.at(index).to_string(vm)?;
         spare.push(vm, text.value())?;
-        keyed.push((text.flat(vm), items.at(index)));
+        keyed.push((text.flat(vm), index, items.at(index)));
         vm.poll()?;
     }
-    keyed.sort_by(|a, b| a.0.units().compare(b.0.units()));
-    items.permute(vm, |values| values.iter_mut().zip(keyed).for_each(|(slot, (_, item))| *slot = item));
+    sort_in_steps(vm, keyed.len(), |_, range, middle| {
+        sort_step(&mut keyed[range], middle, |a, b| a.0.units().compare(b.0.units()).then(a.1.cmp(&b.1)));
+    })?;
+    items.permute(vm, |values| values.iter_mut().zip(keyed).for_each(|(slot, (.., item))| *slot = item));
     std::hint::black_box(spare);
     Ok(items)
 }

@@ -10,7 +10,8 @@ use tierce_vm::{
 use super::buffer::copy_bytes;
 use super::typed_array::{allocate, copy_from_array_like, copy_from_view, name_of, species_create};
 use super::{length_in_bounds, this_valid_view, this_view, typed_callbacks as callbacks};
-use crate::array::{iterator, join, search, sort::sort_list};
+use crate::array::sort::{sort_in_steps, sort_list, sort_step};
+use crate::array::{iterator, join, search};
 use crate::checks::{index_or_minus_one, optional_callback, range_arguments};
 use crate::iterator::Yields;
 
@@ -300,23 +301,33 @@ fn sort(vm: &mut Vm, call: Call, into_copy: bool) -> Completion<Value> {
 /// Sorts by bits that are rearranged to order as the numbers do, with NaN last.
 fn sort_numerically(vm: &mut Vm, view: TypedArray) -> Completion<()> {
     use TypedKind::*;
-    let kind = view.element_kind();
-    let infinity = matches!(kind, Float16 | Float32 | Float64)
-        .then(|| Value::number(f64::INFINITY).to_element_bits(vm, kind))
-        .transpose()?;
-    with_elements!(vm, view, |elements: &mut [Bits]| {
-        const SIGN: Bits = 1 << (Bits::BITS - 1);
-        match infinity {
-            Some(infinity) => elements.sort_unstable_by_key(|&bits| match bits & SIGN {
-                _ if bits & !SIGN > infinity as Bits => Bits::MAX,
-                0 => bits | SIGN,
-                _ => !bits,
-            }),
-            None => {
-                let flip = if matches!(kind, Int8 | Int16 | Int32 | BigInt64) { SIGN } else { 0 };
-                elements.sort_unstable_by_key(|&bits| bits ^ flip);
-            }
-        }
+    let (kind, sign) = (view.element_kind(), 1u64 << (8 * view.element_kind().size() - 1));
+    let is_float = matches!(kind, Float16 | Float32 | Float64);
+    let infinity = if is_float { Value::number(f64::INFINITY).to_element_bits(vm, kind)? } else { 0 };
+    let is_signed = is_float || matches!(kind, Int8 | Int16 | Int32 | BigInt64);
+    // To unsigned keys, and back once they are sorted. The bits of negative floating-point numbers order backward.
+    let flip = |vm: &mut Vm, is_sorted: bool| {
+        with_elements!(vm, view, |elements: &mut [Bits]| for element in elements {
+            let (sign, is_nan) =
+                (sign as Bits, is_float && !is_sorted && *element & !(sign as Bits) > infinity as Bits);
+            let is_negative_float = is_float && (*element & sign != 0) != is_sorted;
+            *element = if is_nan {
+                Bits::MAX
+            } else if is_negative_float {
+                !*element
+            } else {
+                *element ^ sign
+            };
+        })
+    };
+    if is_signed {
+        flip(vm, false);
+    }
+    let sorted = sort_in_steps(vm, view.len(), |vm, range, middle| {
+        with_elements!(vm, view, |elements: &mut [Bits]| sort_step(&mut elements[range], middle, Bits::cmp));
     });
-    Ok(())
+    if is_signed {
+        flip(vm, true);
+    }
+    sorted
 }

@@ -46,6 +46,16 @@ impl<T: Payload> Constructor<T> {
     }
 }
 
+/// Brings what the heap knows of a table's size outside it up to date.
+#[inline]
+fn report_bytes(vm: &mut Vm, reported: &mut usize, actual: usize) {
+    match std::mem::replace(reported, actual) {
+        before if actual > before => vm.add_external_bytes(actual - before),
+        before if actual < before => vm.remove_external_bytes(before - actual),
+        _ => {}
+    }
+}
+
 /// A `Map` if `WIDTH` is 2, and a `Set` if it is 1.
 type Collection<const WIDTH: usize> = Instance<Table<WIDTH>>;
 

@@ -122,10 +122,7 @@ impl Index {
     fn insert(&mut self, vm: &mut Vm, key: Value, position: usize) {
         let hash = self.hash(vm, key);
         self.slots.insert_unique(widen(hash), (hash, position as u32), |slot| widen(slot.0));
-        let bytes = self.slots.allocation_size();
-        if bytes > self.reported_bytes {
-            vm.add_external_bytes(bytes - std::mem::replace(&mut self.reported_bytes, bytes));
-        }
+        super::report_bytes(vm, &mut self.reported_bytes, self.slots.allocation_size());
     }
 }
 

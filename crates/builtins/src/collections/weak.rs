@@ -54,6 +54,7 @@ struct Entries {
     all: HashMap<u64, (Value, Value)>,
     /// The keys that were set since the last collection. A young collection needs to look at no others.
     recent: Vec<u64>,
+    reported_bytes: usize,
 }
 
 impl<const IS_MAP: bool> Trace for WeakTable<IS_MAP> {
@@ -62,6 +63,10 @@ impl<const IS_MAP: bool> Trace for WeakTable<IS_MAP> {
 
 impl<const IS_MAP: bool> Payload for WeakTable<IS_MAP> {
     const WEAK: bool = true;
+
+    fn external_bytes(&self) -> usize {
+        self.0.borrow().reported_bytes
+    }
 
     fn trace_ephemerons(&self, tracer: &mut Tracer) {
         let (entries, is_full) = (self.0.borrow(), tracer.is_full());
@@ -74,7 +79,7 @@ impl<const IS_MAP: bool> Payload for WeakTable<IS_MAP> {
     }
 
     fn clear_weak(&self, tracer: &Tracer) -> bool {
-        let Entries { all, recent } = &mut *self.0.borrow_mut();
+        let Entries { all, recent, .. } = &mut *self.0.borrow_mut();
         if tracer.is_full() {
             all.retain(|_, entry| tracer.is_alive(entry.0));
             all.shrink_to(all.len() * 4);
@@ -117,12 +122,13 @@ fn insert<const IS_MAP: bool>(
     /// An old key with an old value makes no garbage, so nothing else would bound the list of recent keys.
     const MAX_EXCESS: usize = 1024;
     require_weakly_holdable(vm, key)?;
-    let Entries { all, recent } = &mut *(**table).0.borrow_mut();
+    let Entries { all, recent, reported_bytes } = &mut *(**table).0.borrow_mut();
     all.insert(key.bits(), (key, if IS_MAP { value } else { Value::TRUE }));
     if recent.len() > all.len() * 2 + MAX_EXCESS {
         *recent = all.keys().copied().collect();
     }
     recent.push(key.bits());
+    super::report_bytes(vm, reported_bytes, all.allocation_size() + recent.capacity() * size_of::<u64>());
     vm.remember(table);
     Ok(())
 }

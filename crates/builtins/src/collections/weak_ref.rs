@@ -73,6 +73,7 @@ struct Cells {
     by_token: BTreeSet<(u64, u64)>,
     /// Those whose target has died.
     due: VecDeque<u64>,
+    reported_bytes: usize,
 }
 
 /// The target and the token become `undefined` when they die.
@@ -102,6 +103,10 @@ impl Trace for Registry {
 
 impl Payload for Registry {
     const WEAK: bool = true;
+
+    fn external_bytes(&self) -> usize {
+        self.cells.borrow().reported_bytes
+    }
 
     fn clear_weak(&self, tracer: &Tracer) -> bool {
         let cells = &mut *self.cells.borrow_mut();
@@ -150,6 +155,10 @@ fn register(vm: &mut Vm, call: Call) -> Completion<Value> {
     cells.all.insert(cells.next_number, Registration { target, held, token: token.unwrap_or_default() });
     cells.by_token.extend(token.map(|token| (token.bits(), cells.next_number)));
     cells.next_number += 1;
+    // The nodes of a tree that grows at one end are about half full.
+    let bytes =
+        2 * (cells.all.len() * size_of::<(u64, Registration)>() + cells.by_token.len() * size_of::<(u64, u64)>());
+    super::report_bytes(vm, &mut cells.reported_bytes, bytes);
     vm.remember(registry);
     Ok(Value::UNDEFINED)
 }

@@ -210,8 +210,8 @@ impl Writer {
 
     fn properties(&mut self, vm: &mut Vm, object: Object) -> Completion<()> {
         let start = self.text.len();
-        for key in self.allowed_keys.map_or_else(|| object.enumerable_own_keys(vm), Ok)?.iter() {
-            let value = object.get(vm, key)?;
+        for (position, key) in (0..).zip(self.allowed_keys.map_or_else(|| object.enumerable_own_keys(vm), Ok)?.iter()) {
+            let value = object.get_near(vm, position, key)?;
             let Some(value) = self.prepare(vm, object, key, value)? else { continue };
             if self.text.len() > start {
                 self.push(",");

@@ -6,6 +6,7 @@ use tierce_vm::{Array, Call, Completion, Flags, JsString, Native, Object, Value,
 use super::pattern::Match;
 use super::{RegExp, as_pristine, as_regexp};
 use crate::checks::{this_instance, this_object};
+use crate::shortcuts::Layout;
 use crate::string::substitution::Found;
 
 pub const EXEC: Native = Native::new("exec", 1, |vm, call| {
@@ -13,25 +14,21 @@ pub const EXEC: Native = Native::new("exec", 1, |vm, call| {
     exec_builtin(vm, regexp, text)
 });
 
-/// `lastIndex` cannot be deleted or become an accessor.
+/// It is the first property of a regular expression.
 #[inline]
-pub fn stored_last_index(vm: &mut Vm, regexp: RegExp) -> Value {
-    regexp
-        .object()
-        .ordinary_own_property(vm, names::lastIndex)
-        .and_then(|property| property.value())
-        .unwrap_or_default()
+pub fn last_index(vm: &mut Vm, object: Object) -> Completion<Value> {
+    object.get_near(vm, 0, names::lastIndex)
 }
 
 #[inline]
 pub fn set_last_index(vm: &mut Vm, object: Object, index: u64) -> Completion<()> {
-    object.set(vm, names::lastIndex, index.into())
+    object.set_near(vm, 0, names::lastIndex, index.into())
 }
 
 /// <https://tc39.es/ecma262/#sec-regexpbuiltinexec>, up to the making of the result.
 #[inline]
 pub fn next_match(vm: &mut Vm, regexp: RegExp, text: JsString) -> Completion<Option<Match>> {
-    let last_index = stored_last_index(vm, regexp).to_length(vm)?;
+    let last_index = last_index(vm, regexp.object())?.to_length(vm)?;
     let pattern = regexp.pattern.get();
     let sticky = pattern.has(Letters::STICKY);
     if !sticky && !pattern.has(Letters::GLOBAL) {
@@ -59,9 +56,9 @@ fn array_of_groups(vm: &mut Vm, found: &Match, item: impl Fn(&mut Vm, usize) -> 
 fn result_array(vm: &mut Vm, found: &Match) -> Completion<Value> {
     let array = array_of_groups(vm, found, |vm, group| found.group(vm, group))?;
     let groups = found.by_name(vm, |_, group| array.at(group));
-    array.object().put(vm, names::index, found.start().into(), Flags::DEFAULT);
-    array.object().put(vm, names::input, found.text.value(), Flags::DEFAULT);
-    array.object().put(vm, names::groups, groups, Flags::DEFAULT);
+    let properties =
+        [(names::index, found.start().into()), (names::input, found.text.value()), (names::groups, groups)];
+    Layout::MatchResult.fill(vm, array.object(), properties.map(|(key, value)| (key, value, Flags::DEFAULT)));
     if found.pattern.has(Letters::HAS_INDICES) {
         let indices = array_of_groups(vm, found, |vm, group| {
             found

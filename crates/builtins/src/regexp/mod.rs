@@ -8,7 +8,7 @@ mod pattern;
 pub mod protocol;
 mod text;
 
-use pattern::{Pattern, State};
+use pattern::Pattern;
 use tierce_vm::regexp::Flags as Letters;
 use tierce_vm::{
     Builtin, Call, Completion, Field, Flags, Instance, JsString, Member, Native, Object, Payload, PropertyKey, Realm,
@@ -16,6 +16,7 @@ use tierce_vm::{
 };
 
 use crate::checks::{this_instance, this_object, wrong_receiver};
+use crate::shortcuts::{Fact, Layout};
 
 pub static CONSTRUCTOR: Builtin = Builtin::function(
     Native::constructor("RegExp", 2, construct),
@@ -100,10 +101,8 @@ pub fn as_regexp(value: Value) -> Option<RegExp> {
 #[inline]
 pub fn as_pristine(vm: &mut Vm, value: Value) -> Option<RegExp> {
     let regexp = as_regexp(value)?;
-    let (shape, known) = (regexp.object().shape(vm), State::of(vm).pristine.get());
-    let is_known = known.is_some_and(|(pristine, validity)| pristine == shape && validity.holds());
-    let is_pristine = (is_known || check_pristine(vm, regexp)) && exec::stored_last_index(vm, regexp).is_number();
-    is_pristine.then_some(regexp)
+    let has_no_additions = Fact::PristineRegExp.is_known(vm, regexp.object()) || check_pristine(vm, regexp);
+    (has_no_additions && exec::last_index(vm, regexp.object()).is_ok_and(Value::is_number)).then_some(regexp)
 }
 
 #[cold]
@@ -111,16 +110,13 @@ fn check_pristine(vm: &mut Vm, regexp: RegExp) -> bool {
     use symbols::{MATCH, MATCH_ALL, REPLACE, SEARCH, SPLIT};
     let (fresh, realm) = (instantiate_standard(vm, regexp.pattern.get()), vm.realm());
     let (shape, prototype) = (fresh.shape(vm), vm.standard(Standard::RegExpPrototype));
-    // A prototype that has not been touched yet would invalidate the cell when it is.
-    prototype.ordinary_own_property(vm, names::exec);
     let mut keys = [names::constructor, names::exec, names::flags, MATCH, MATCH_ALL, REPLACE, SEARCH, SPLIT]
         .into_iter()
         .chain(FLAG_PROPERTIES.map(|flag| flag.0));
     let holds =
         regexp.object().shape(vm) == shape && keys.all(|key| realm.is_original(vm, Standard::RegExpPrototype, key));
     if holds {
-        let validity = prototype.shape(vm).validity(vm);
-        State::of(vm).pristine.set(Some(shape).zip(validity));
+        Fact::PristineRegExp.learn(vm, fresh, [prototype; 2]);
     }
     holds
 }
@@ -133,7 +129,7 @@ pub fn is_regexp(vm: &mut Vm, value: Value) -> Completion<bool> {
 
 fn instantiate(vm: &mut Vm, prototype: Object, pattern: Record<Pattern>, legacy_realm: Option<Realm>) -> Object {
     let object = vm.new_instance(prototype, RegExpData { pattern: Field::new(pattern), legacy_realm }).object();
-    object.put(vm, names::lastIndex, Value::int32(0), Flags::WRITABLE);
+    Layout::RegExp.fill(vm, object, [(names::lastIndex, Value::int32(0), Flags::WRITABLE)]);
     object
 }
 

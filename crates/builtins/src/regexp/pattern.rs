@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 use tierce_vm::regexp::{Flags, Input, MatchError, NativePolicy, Regex, Scratch, UNSET};
-use tierce_vm::{Completion, JsString, Object, Payload, Record, Shape, Units, Validity, Value, Vm, trace_fields};
+use tierce_vm::{Completion, JsString, Object, Payload, Record, Units, Value, Vm, trace_fields};
 
 use crate::string::substitution::Found;
 
@@ -20,15 +20,13 @@ pub struct State {
     scratch: RefCell<Scratch>,
     /// Lets a `new RegExp` in a loop reuse the program, and the machine code that it has earned.
     compiled: RefCell<HashMap<(Vec<u16>, Flags), Arc<Regex>>>,
-    /// The shape of an untouched regular expression, while the cell holds.
-    pub pristine: Cell<Option<(Shape, Validity)>>,
     /// The pattern and the text of the latest match. Its groups are found again if a script asks for them.
     pub last_match: Cell<Option<(Record<Pattern>, JsString)>>,
     pub last_match_start: Cell<usize>,
     /// `RegExp.input`
     pub input: Cell<Option<JsString>>,
 }
-trace_fields!(State: pristine, last_match, input);
+trace_fields!(State: last_match, input);
 impl Payload for State {}
 
 #[derive(Default)]
@@ -58,7 +56,6 @@ impl State {
         let state = vm.new_record(State {
             scratch: RefCell::new(Scratch::new(policy)),
             compiled: RefCell::default(),
-            pristine: Cell::default(),
             last_match: Cell::default(),
             last_match_start: Cell::default(),
             input: Cell::default(),

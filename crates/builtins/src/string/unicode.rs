@@ -83,9 +83,14 @@ pub fn to_well_formed(vm: &mut Vm, call: Call) -> Completion<Value> {
 pub fn locale_compare(vm: &mut Vm, call: Call) -> Completion<Value> {
     let (a, b) = (this_string(vm, call)?.flat(vm), call.arg(0).to_string(vm)?.flat(vm));
     reject_locale(vm, call, 1)?;
-    let order = if is_ascii(a.units()) && is_ascii(b.units()) {
-        let characters = |unit| char::from(unit as u8);
-        collate(a.units().iter().map(characters), b.units().iter().map(characters))
+    let order = if let (Units::Latin1(a), Units::Latin1(b)) = (a.units(), b.units())
+        && a.is_ascii()
+        && b.is_ascii()
+    {
+        // What both start with decides nothing.
+        let common = a.iter().zip(b).take_while(|(a, b)| a == b).count();
+        let [a, b] = [a, b].map(|text| text[common..].iter().copied().map(char::from));
+        collate(a, b)
     } else {
         let decompose =
             |text: &Flat| DecomposingNormalizerBorrowed::new_nfd().normalize(&text.units().to_string()).into_owned();

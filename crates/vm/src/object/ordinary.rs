@@ -1,6 +1,6 @@
 //! <https://tc39.es/ecma262/#sec-ordinary-object-internal-methods-and-internal-slots>, arrays included.
 
-use super::{Descriptor, Flags, Object, Property, ShapeFlags};
+use super::{Descriptor, Flags, Found, Object, Property, Shape, ShapeFlags};
 use crate::{Completion, IntoKey, PropertyKey, Value, Vm, names};
 
 impl Object {
@@ -73,6 +73,51 @@ impl Object {
             Some(found) => self.replace(vm, key, found, property),
             None => self.add(vm, key, property),
         }
+    }
+
+    /// Gives a new object, which has no properties yet, these data properties. `known` belongs to the caller, who always
+    /// passes the same keys and flags with it and traces it as a root. It remembers the shape that results.
+    #[inline]
+    pub fn put_all<const N: usize>(
+        self,
+        vm: &mut Vm,
+        known: &mut Option<Shape>,
+        properties: [(PropertyKey, Value, Flags); N],
+    ) {
+        let own = self.shape(vm);
+        match known.filter(|shape| own.count() == 0 && own.is_shared() && shape.prototype() == own.prototype()) {
+            Some(shape) => self.assume_shape(vm, shape, &properties.map(|property| property.1)),
+            None => {
+                properties.into_iter().for_each(|(key, value, flags)| self.put(vm, key, value, flags));
+                *known = Some(self.shape(vm)).filter(|shape| shape.is_shared() && shape.count() as usize == N);
+            }
+        }
+    }
+
+    /// The plain data property `key`, if it is the one at `position`. That spares a caller who can guess it the lookup.
+    #[inline(always)]
+    fn find_at(self, vm: &Vm, position: u32, key: PropertyKey) -> Option<Found> {
+        let shape = self.shape(vm);
+        let entry = shape.entries().get(position as usize)?.get();
+        let is_plain =
+            entry.key() == Some(key) && !entry.flags().has(Flags::ACCESSOR.with(Flags::INDIRECT).with(Flags::LAZY));
+        is_plain.then(|| Found { index: position, slot: shape.slot(position), flags: entry.flags() })
+    }
+
+    /// [`Object::get`], for a key that is probably the object's own at `position`.
+    #[inline(always)]
+    pub fn get_near(self, vm: &mut Vm, position: u32, key: PropertyKey) -> Completion<Value> {
+        self.find_at(vm, position, key).map_or_else(|| self.get(vm, key), |found| Ok(self.stored(found)))
+    }
+
+    /// [`Object::set`], for a key that is probably the object's own at `position`.
+    #[inline(always)]
+    pub fn set_near(self, vm: &mut Vm, position: u32, key: PropertyKey, value: Value) -> Completion<()> {
+        match self.find_at(vm, position, key).filter(|found| found.flags.has(Flags::WRITABLE)) {
+            Some(found) => self.write(vm, key, found, value),
+            None => self.set(vm, key, value)?,
+        }
+        Ok(())
     }
 
     pub fn ordinary_has(self, vm: &mut Vm, key: PropertyKey) -> Completion<bool> {

@@ -144,6 +144,11 @@ impl Vm {
     }
 
     #[inline(always)]
+    pub fn has_many_realms(&self) -> bool {
+        self.many_realms
+    }
+
+    #[inline(always)]
     pub fn main_realm(&self) -> Realm {
         // SAFETY: `Vm::new` sets it before anything else runs.
         unsafe { self.main_realm.unwrap_unchecked() }
