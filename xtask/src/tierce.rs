@@ -19,8 +19,8 @@ impl Options {
     }
 
     /// Builds the release binary, unless one was named.
-    pub fn launcher(self) -> Result<Launcher> {
-        let program = match self.binary {
+    pub fn launcher(&self) -> Result<Launcher> {
+        let program = match self.binary.clone() {
             Some(binary) => binary,
             None => {
                 let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
@@ -30,6 +30,6 @@ impl Options {
             }
         };
         ensure!(program.is_file(), "there is no tierce binary at {}", program.display());
-        Ok(Launcher { program: std::path::absolute(program)?, arguments: self.flags })
+        Ok(Launcher { program: std::path::absolute(program)?, arguments: self.flags.clone() })
     }
 }

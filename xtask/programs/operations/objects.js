@@ -6,7 +6,7 @@ measure(1000, {
   "object as table": [words, (a) => { const t = {}; for (const w of a) t[w] = 1; return sum(a.length, (i) => t[a[i]]); }],
   "Map of strings": [words, (a) => { const m = new Map(); for (const w of a) m.set(w, 1); return sum(a.length, (i) => m.get(a[i])); }],
   "Map as LRU cache": [shuffled, (a) => { const m = new Map(); for (const k of a) if (m.set(k, k).size > 99) m.delete(m.keys().next().value); return m.size; }],
-  "Set of numbers": [shuffled, (a) => [...new Set(a)].length],
+  "Set of numbers": [shuffled, (a) => [...new Set(a)].at(-1)],
   "small Map": [count, (n) => sum(n, (i) => new Map().set(i, 1).set("a", 2).size)],
   "WeakMap": [users, (a) => { const m = new WeakMap(); for (const u of a) m.set(u, 1); return sum(a.length, (i) => m.get(a[i])); }],
   "Proxy": [count, (n) => { const p = new Proxy({ x: 1 }, { get: (t, k) => Reflect.get(t, k) }); return sum(n, () => p.x); }],

@@ -7,13 +7,14 @@ class Pixel extends Point {
   color = 1;
 }
 function* upTo(n) { for (let i = 0; i < n; i++) yield i; }
+const pair = [1, 2];
 const rest = (...items) => items.length;
 function all() { return arguments.length; }
 
 measure(1000, {
   "classes": [count, (n) => sum(n, (i) => new Pixel(i).x)],
   "closures, bind": [count, (n) => sum(n, (i) => (() => i)() + rest.bind(null, i)())],
-  "rest, spread, apply": [count, (n) => sum(n, (i) => rest(i, ...[i, i]) + all.apply(null, [i, i]))],
+  "rest, spread, apply": [count, (n) => sum(n, (i) => rest(i, ...pair) + all.apply(null, [i, i]))],
   "destructuring": [users, (a) => sum(a.length, (i) => { const { id, tags: [first] } = a[i]; return id + first.length; })],
   "for of": [range, (a) => { let total = 0; for (const x of a) total += x; return total; }],
   "for of entries": [(n) => new Map(range(n).entries()), (m) => { let total = 0; for (const [k, v] of m) total += k + v; return total; }],

@@ -129,7 +129,7 @@ fn view_on(
     if offset + length.unwrap_or(0) * size > available {
         return Err(vm.range_error(format_args!("The {name} does not fit a buffer of {available} bytes")));
     }
-    if length.is_none() && !buffer.resizable && available % size != 0 {
+    if length.is_none() && !buffer.resizable && !available.is_multiple_of(size) {
         return Err(vm.range_error(format_args!("Byte length of {name} should be a multiple of {size}")));
     }
     let length = length.or((!buffer.resizable).then(|| (available - offset) / size));

@@ -122,7 +122,7 @@ fn insert<const IS_MAP: bool>(
     /// An old key with an old value makes no garbage, so nothing else would bound the list of recent keys.
     const MAX_EXCESS: usize = 1024;
     require_weakly_holdable(vm, key)?;
-    let Entries { all, recent, reported_bytes } = &mut *(**table).0.borrow_mut();
+    let Entries { all, recent, reported_bytes } = &mut *(*table).0.borrow_mut();
     all.insert(key.bits(), (key, if IS_MAP { value } else { Value::TRUE }));
     if recent.len() > all.len() * 2 + MAX_EXCESS {
         *recent = all.keys().copied().collect();
@@ -158,7 +158,7 @@ fn has<const IS_MAP: bool>(vm: &mut Vm, call: Call) -> Completion<Value> {
 
 fn delete<const IS_MAP: bool>(vm: &mut Vm, call: Call) -> Completion<Value> {
     let table = this_table::<IS_MAP>(vm, call)?;
-    Ok((**table).0.borrow_mut().all.remove(&call.arg(0).bits()).is_some().into())
+    Ok((*table).0.borrow_mut().all.remove(&call.arg(0).bits()).is_some().into())
 }
 
 /// <https://tc39.es/proposal-upsert/#sec-weakmap.prototype.getOrInsertComputed>

@@ -33,6 +33,7 @@ pub static REGISTRY_PROTOTYPE: Builtin = Builtin::object(&[
 
 struct WeakRef {
     target: Cell<Value>,
+    kept_position: Cell<usize>,
 }
 trace_fields!(WeakRef);
 
@@ -48,13 +49,15 @@ impl Payload for WeakRef {
 fn construct(vm: &mut Vm, call: Call) -> Completion<Value> {
     let (new_target, target) = (require_new(vm, call)?, require_weakly_holdable(vm, call.arg(0))?);
     let prototype = vm.prototype_from_constructor(new_target, Standard::WeakRefPrototype)?;
-    vm.keep_until_jobs_end(target)?;
-    Ok(vm.new_instance(prototype, WeakRef { target: Cell::new(target) }).value())
+    let kept_position = Cell::default();
+    vm.keep_until_jobs_end(target, &kept_position)?;
+    Ok(vm.new_instance(prototype, WeakRef { target: Cell::new(target), kept_position }).value())
 }
 
 fn deref(vm: &mut Vm, call: Call) -> Completion<Value> {
-    let target = this_instance::<WeakRef>(vm, call, "WeakRef")?.target.get();
-    vm.keep_until_jobs_end(target).map(|()| target)
+    let reference = this_instance::<WeakRef>(vm, call, "WeakRef")?;
+    let target = reference.target.get();
+    vm.keep_until_jobs_end(target, &reference.kept_position).map(|()| target)
 }
 
 struct Registry {

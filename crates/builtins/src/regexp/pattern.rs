@@ -15,11 +15,13 @@ const MAX_CACHED_PATTERNS: usize = 512;
 /// A rough size of a compiled pattern, so that making many brings on a collection.
 const BYTES_PER_SOURCE_UNIT: usize = 64;
 
+type SourceAndFlags = (Vec<u16>, Flags);
+
 /// What a runtime keeps for all its regular expressions.
 pub struct State {
     scratch: RefCell<Scratch>,
     /// Lets a `new RegExp` in a loop reuse the program, and the machine code that it has earned.
-    compiled: RefCell<HashMap<(Vec<u16>, Flags), Arc<Regex>>>,
+    compiled: RefCell<HashMap<SourceAndFlags, Arc<Regex>>>,
     /// The pattern and the text of the latest match. Its groups are found again if a script asks for them.
     pub last_match: Cell<Option<(Record<Pattern>, JsString)>>,
     pub last_match_start: Cell<usize>,

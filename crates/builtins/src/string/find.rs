@@ -74,7 +74,7 @@ fn search(
 
 #[test]
 fn near_misses_take_linear_time() {
-    let spell = |before, after| [vec![0x100; before], vec![0x101], vec![0x100; after]].concat();
+    let spell = |before, after| [vec![0x100u16; before], vec![0x101], vec![0x100; after]].concat();
     let (text, needle) = (spell(500_000, 500_000), spell(100_000, 100_000));
     assert_eq!(first(text[..].into(), needle[..].into(), 0), Some(400_000));
     assert_eq!(last(text[..].into(), needle[..].into(), usize::MAX), Some(400_000));

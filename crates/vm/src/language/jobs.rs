@@ -95,12 +95,17 @@ impl Vm {
         }
     }
 
-    /// Keeps the target of a weak reference alive until the jobs have run.
+    /// Keeps the target of a weak reference alive until the jobs have run. `position` remembers where it is listed, so
+    /// that a loop does not list it over and over.
     ///
     /// <https://tc39.es/ecma262/#sec-addtokeptobjects>
-    pub fn keep_until_jobs_end(&mut self, target: Value) -> Completion<()> {
+    pub fn keep_until_jobs_end(&mut self, target: Value, position: &std::cell::Cell<usize>) -> Completion<()> {
         let kept = self.language.kept_alive.unwrap_or_else(|| Array::list(self));
         self.language.kept_alive = Some(kept);
+        if kept.get(position.get()) == Some(target) {
+            return Ok(());
+        }
+        position.set(kept.len());
         kept.push(self, target)
     }
 

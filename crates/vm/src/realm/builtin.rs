@@ -61,7 +61,7 @@ pub struct Member {
 #[derive(Clone, Copy)]
 pub enum MemberValue {
     Method(Native),
-    /// The source of a function expression, which has `%Name(…)` for runtime functions.
+    /// The source of a function expression, in which `$Name(…)` is `%Name(…)` in a form that linters can read.
     Script(&'static str),
     Accessor {
         getter: Native,
@@ -172,7 +172,7 @@ fn shared_template(source: &'static str) -> Arc<FunctionTemplate> {
     static TEMPLATES: Mutex<Option<HashMap<usize, Arc<FunctionTemplate>>>> = Mutex::new(None);
     let mut templates = TEMPLATES.lock().unwrap_or_else(PoisonError::into_inner);
     let compile = || {
-        tierce_bytecode::compile_builtin(crate::Source::new("builtin", source.as_bytes()), 0)
+        tierce_bytecode::compile_builtin(crate::Source::new("builtin", source.replace('$', "%").as_bytes()), 0)
             .expect("the library's own source is valid")
     };
     templates.get_or_insert_default().entry(source.as_ptr() as usize).or_insert_with(compile).clone()

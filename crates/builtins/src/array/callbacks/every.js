@@ -1,10 +1,10 @@
 // https://tc39.es/ecma262/#sec-array.prototype.every
 (function every(callback, thisArg = undefined) {
-  const array = %IsObject(this) ? this : toObject(this, "every");
+  const array = $IsObject(this) ? this : toObject(this, "every");
   const length = toLength(array.length);
   if (typeof callback !== "function") throwNotCallable(callback);
   for (let index = 0; index < length; index++) {
-    if (index in array && !%Call(callback, thisArg, array[index], index, array)) return false;
+    if (index in array && !$Call(callback, thisArg, array[index], index, array)) return false;
   }
   return true;
 })

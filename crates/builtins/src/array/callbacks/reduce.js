@@ -1,6 +1,6 @@
 // https://tc39.es/ecma262/#sec-array.prototype.reduce
 (function reduce(callback, total = undefined) {
-  const array = %IsObject(this) ? this : toObject(this, "reduce");
+  const array = $IsObject(this) ? this : toObject(this, "reduce");
   const length = toLength(array.length);
   if (typeof callback !== "function") throwNotCallable(callback);
   let index = 0;

@@ -1,6 +1,6 @@
 // https://tc39.es/ecma262/#sec-array.prototype.reduceright
 (function reduceRight(callback, total = undefined) {
-  const array = %IsObject(this) ? this : toObject(this, "reduceRight");
+  const array = $IsObject(this) ? this : toObject(this, "reduceRight");
   const length = toLength(array.length);
   if (typeof callback !== "function") throwNotCallable(callback);
   let index = length - 1;

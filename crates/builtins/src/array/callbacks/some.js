@@ -1,10 +1,10 @@
 // https://tc39.es/ecma262/#sec-array.prototype.some
 (function some(callback, thisArg = undefined) {
-  const array = %IsObject(this) ? this : toObject(this, "some");
+  const array = $IsObject(this) ? this : toObject(this, "some");
   const length = toLength(array.length);
   if (typeof callback !== "function") throwNotCallable(callback);
   for (let index = 0; index < length; index++) {
-    if (index in array && %Call(callback, thisArg, array[index], index, array)) return true;
+    if (index in array && $Call(callback, thisArg, array[index], index, array)) return true;
   }
   return false;
 })
