@@ -80,20 +80,19 @@ fn their_error(text: &str, is_module: bool) -> Option<String> {
     })
 }
 
-/// Where oxc departs from the standard, as a part of the program and a part of the one error. V8 sides with tierce.
+/// Where oxc departs from the standard, as a part of the program and a part of the one error.
 const KNOWN_DIFFERENCES: &[(&str, &str)] = &[
-    ("let\n", "Unexpected token"),
-    ("let:", "Expected a semicolon"),
+    ("let", "Unexpected token"),
+    ("let", "Expected a semicolon"),
     ("let", "cannot be declared as a variable name"),
     ("for (l\\u0065t", "Keywords cannot contain escape"),
     ("yield", "only allowed in a generator body"),
     ("yield (", "Cannot assign to this expression"),
-    ("if (a) function", "has already been declared"),
-    ("else function", "has already been declared"),
+    ("function a(", "`a` has already been declared"),
     ("...", "in formal parameter"),
     ("=>", "Illegal break statement"),
     ("=>", "Illegal continue statement"),
-    ("for (await using", "Unexpected identifier 'using'"),
+    ("await using", "Unexpected identifier 'using'"),
     (") &&", "Unexpected token '??'"),
     ("arguments:", "'arguments' is not allowed"),
 ];

@@ -110,11 +110,8 @@ impl Generator<'_> {
             && may_be_object(self.nodes[expression].kind)
         {
             // A nullish object is an error before the key is looked at.
-            let present = self.code.label();
             self.code.at(*span);
-            jump!(self, present, JumpIfNullish { src: *object, when: NO });
-            self.throw_type_error("Cannot read properties of null or undefined");
-            self.code.bind(present);
+            self.throw_if_nullish(*object, Some(PropertyKey::Value(*key)));
             let dst = self.temporary();
             emit!(self, ToPropertyKey { dst, src: *key, hint: self.code.hint() });
             *key = dst;
@@ -128,6 +125,21 @@ impl Generator<'_> {
             PropertyKey::Name(name) => emit!(self, GetProperty { dst, object, name, site }),
             PropertyKey::Value(key) => emit!(self, GetElement { dst, object, key, site }),
         }
+    }
+
+    /// The error is that of reading `key`, so that it can name it.
+    pub(super) fn throw_if_nullish(&mut self, object: Register, key: Option<PropertyKey>) {
+        let present = self.code.label();
+        jump!(self, present, JumpIfNullish { src: object, when: NO });
+        match key {
+            Some(key) => self.with_temporaries(|this| {
+                let never = this.temporary();
+                this.get_property(never, object, key);
+                emit!(this, Throw { src: never });
+            }),
+            None => self.throw_type_error("Cannot destructure null or undefined"),
+        }
+        self.code.bind(present);
     }
 
     pub(super) fn get_named(&mut self, dst: Register, object: Register, name: &str) {
@@ -256,7 +268,7 @@ impl Generator<'_> {
         match self.nodes[target].kind {
             ExprKind::Array { .. } | ExprKind::Object { .. } => {
                 let src = self.value_before(value, self.nodes[target].span);
-                self.destructure(target, Binder::Assign, src);
+                self.destructure(target, Binder::Assign, src, Some(value));
                 return src;
             }
             ExprKind::Member { object, name, .. }

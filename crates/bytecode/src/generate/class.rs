@@ -81,7 +81,13 @@ impl Generator<'_> {
         for variable in self.nodes.variables(scope) {
             let VariableKind::Private { kind, is_static } = variable.kind else { continue };
             let create = |this: &mut Self, dst| {
-                runtime!(this, dst => NewPrivateSymbol(this.name(variable.name)));
+                // Errors quote the description, and a brand cannot tell which of its methods was asked for.
+                let description = if kind == PrivateKind::Field {
+                    this.name(variable.name)
+                } else {
+                    this.string("(a method or accessor)")
+                };
+                runtime!(this, dst => NewPrivateSymbol(description));
                 dst
             };
             let key = match kind {

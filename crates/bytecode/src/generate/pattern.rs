@@ -3,7 +3,7 @@
 use tierce_syntax::Atom;
 use tierce_syntax::ast::{Expr, ExprId, ExprKind, Id, Key, List, Property, PropertyKind, Span};
 
-use super::assignment::Reference;
+use super::assignment::{PropertyKey, Reference};
 use super::iteration::OpenIterator;
 use super::{Generator, NO, YES};
 use crate::{Register, Registers, TypeName};
@@ -49,7 +49,7 @@ impl Generator<'_> {
         match (reference, kind) {
             (Some(reference), _) => self.store(reference, value),
             (None, ExprKind::Identifier(name)) => self.initialize(name, value),
-            (None, _) => self.destructure(target, binder, value),
+            (None, _) => self.destructure(target, binder, value, None),
         }
         self.code.top = top;
     }
@@ -62,10 +62,10 @@ impl Generator<'_> {
         }
     }
 
-    /// `src` must keep its value throughout.
-    pub(super) fn destructure(&mut self, pattern: ExprId, binder: Binder, src: Register) {
+    /// `src` must keep its value throughout. An error about it quotes `source`, or else describes the value.
+    pub(super) fn destructure(&mut self, pattern: ExprId, binder: Binder, src: Register, source: Option<ExprId>) {
         let Expr { kind, span, .. } = self.nodes[pattern];
-        self.code.at(span);
+        self.code.at(source.map_or(Span { end: span.start, ..span }, |source| self.nodes[source].span));
         self.with_temporaries(|this| match kind {
             ExprKind::Object { properties, .. } => this.destructure_object(properties, binder, src),
             ExprKind::Array { elements, .. } => {
@@ -90,10 +90,8 @@ impl Generator<'_> {
         // A nullish source is an error before anything else happens. Reading a name first reports that by itself.
         let first_key = self.nodes.list(properties).next().map(|property| self.nodes[property].key);
         if binder == Binder::Assign || !matches!(first_key, Some(Key::Name(_))) {
-            let present = self.code.label();
-            jump!(self, present, JumpIfNullish { src, when: NO });
-            self.throw_type_error("Cannot destructure null or undefined");
-            self.code.bind(present);
+            let name = first_key.and_then(|key| self.key_name(key));
+            self.throw_if_nullish(src, name.map(PropertyKey::Name));
         }
         let taken = has_rest.then(|| self.empty_array());
         for property in self.nodes.list(properties) {

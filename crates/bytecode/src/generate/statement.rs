@@ -121,7 +121,7 @@ impl Generator<'_> {
         let Expr { kind: target_kind, span, .. } = self.nodes[target];
         let ExprKind::Identifier(name) = target_kind else {
             let src = self.value_before(value, span);
-            return self.destructure(target, Binder::Initialize, src);
+            return self.destructure(target, Binder::Initialize, src, Some(value));
         };
         let dst = self.register_to_initialize(name);
         self.named_value_into(value, &Naming::Variable(name), dst);

@@ -1,6 +1,6 @@
 //! <https://tc39.es/ecma262/#sec-module-namespace-exotic-objects>
 
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 use tierce_bytecode::Text;
 
 use super::Module;
@@ -41,8 +41,11 @@ impl Module {
         // Known before it is filled, since a module can export its own namespace.
         let binding = Binding::new(vm, object.value(), true);
         self.entry(vm).namespace = Some(binding);
-        let filled = self.exported_names(vm).into_iter().try_for_each(|name| {
-            let Some(export) = self.resolve_export(vm, &name, &mut HashSet::new())?.binding(vm)? else { return Ok(()) };
+        let filled = self.exported_names(vm).into_iter().try_for_each(|(name, holder)| {
+            vm.poll()?;
+            let Some(export) = holder.resolve_export(vm, &name, &mut HashSet::new())?.binding(vm)? else {
+                return Ok(());
+            };
             let name = vm.atom_of_text(&name);
             let key = name.into_key(vm);
             bindings.expect_computed_key(vm, key);
@@ -52,15 +55,19 @@ impl Module {
         filled.inspect_err(|_| self.entry(vm).namespace = None).map(|()| binding)
     }
 
-    /// <https://tc39.es/ecma262/#sec-getexportednames>, sorted. Resolving drops a `default` that came by a star.
-    fn exported_names(self, vm: &mut Vm) -> Vec<Text> {
-        let (mut seen, mut pending, mut names) = (HashSet::<Module>::from_iter([self]), vec![self], Vec::new());
+    /// <https://tc39.es/ecma262/#sec-getexportednames>, sorted. Each comes with the module to resolve it in: the one
+    /// that exports it if there is only one, which saves a search of every `export *` for every name.
+    fn exported_names(self, vm: &mut Vm) -> Vec<(Text, Module)> {
+        let (mut seen, mut pending) = (HashSet::<Module>::from_iter([self]), vec![self]);
+        let mut holders: HashMap<Text, Module> = HashMap::new();
         while let Some(module) = pending.pop() {
-            names.extend(module.entry(vm).exports.keys().cloned());
+            for name in module.entry(vm).exports.keys().filter(|name| module == self || !name.is("default")) {
+                holders.entry(name.clone()).and_modify(|holder| *holder = self).or_insert(module);
+            }
             pending.extend(module.star_dependencies(vm).into_iter().filter(|&dependency| seen.insert(dependency)));
         }
-        names.sort_by_cached_key(Text::to_utf16);
-        names.dedup();
+        let mut names = Vec::from_iter(holders);
+        names.sort_by_cached_key(|(name, _)| name.to_utf16());
         names
     }
 }
