@@ -35,6 +35,7 @@ impl Heap {
 
     /// Starts a collection. Each word of `stacks` that points into a cell, or just past one, keeps it alive.
     pub fn begin(&mut self, scope: Scope, stacks: impl Iterator<Item = usize>) -> Marker {
+        self.starter.close(self.runs.iter().filter(|run| run.cursor < run.limit).map(|run| run.cursor));
         for (block, run) in self.current.iter_mut().zip(&mut self.runs) {
             if let Some(block) = block.take() {
                 block.frontier.set(run.cursor);
@@ -53,7 +54,8 @@ impl Heap {
 
         if scope == Scope::Full {
             self.mark = next_mark(self.mark);
-            self.former_marks = self.all_blocks().map(|block| (block, block.take_marks())).collect();
+            self.former_marks =
+                self.all_blocks().chain(self.starter.block).map(|block| (block, block.take_marks())).collect();
             self.remembered_cells.clear();
             self.remembered_slots.clear();
         }
@@ -78,11 +80,12 @@ impl Heap {
             // SAFETY: it is one of this heap's blocks.
             unsafe { Block::containing(address) }.cell_around(address)
         } else {
-            self.large.cell_around(address)
+            self.starter.cell_around(address).map(|(cell, _)| cell).or_else(|| self.large.cell_around(address))
         }
     }
 
-    fn all_blocks(&self) -> impl Iterator<Item = Block> {
+    /// The blocks that have one size class.
+    pub(crate) fn all_blocks(&self) -> impl Iterator<Item = Block> {
         // SAFETY: every listed block was formatted when it was taken.
         self.blocks.iter().map(|&address| unsafe { Block::containing(address) })
     }
@@ -92,7 +95,10 @@ impl Heap {
         let small = self
             .all_blocks()
             .flat_map(|block| block.cells().step_by(block.cell_size()).filter(move |&cell| block.is_marked(cell)));
-        let cells = small.chain(self.large.iter()).filter_map(|cell| NonNull::new(cell as *mut CellHeader));
+        let cells = small
+            .chain(self.starter.marked_cells())
+            .chain(self.large.iter())
+            .filter_map(|cell| NonNull::new(cell as *mut CellHeader));
         // SAFETY: marked cells are whole, and so is each large cell until it is swept.
         cells.filter(|cell| marker.is_marked(unsafe { cell.as_ref() })).collect()
     }
@@ -113,6 +119,7 @@ impl Heap {
     pub fn finish(&mut self, marker: Marker) {
         let full = marker.scope == Scope::Full;
         (self.abandoned, self.former_marks) = (false, Vec::new());
+        self.starter.collected = true;
         self.run_finalizers(&marker);
         // SAFETY: the sweep asks before it frees.
         self.large.sweep(full, |cell| marker.is_marked(unsafe { &*(cell as *const CellHeader) }));
@@ -129,7 +136,7 @@ impl Heap {
         }
         self.used = blocks;
 
-        let live = self.old_block_bytes + self.large.bytes + self.external_bytes;
+        let live = self.old_block_bytes + self.starter.bytes() + self.large.bytes + self.external_bytes;
         self.plan_next(full, live);
         let surplus = self.empty.len().saturating_sub(self.young_limit / BLOCK_SIZE + 8);
         for block in &self.empty[..surplus] {

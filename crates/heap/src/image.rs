@@ -76,6 +76,9 @@ impl Heap {
     /// The size of a cell, and whether it is a large one.
     pub fn extent_of(&self, cell: CellPointer) -> (usize, bool) {
         let address = cell.as_ptr() as usize;
+        if let Some((_, size)) = self.starter.cell_around(address) {
+            return (size, false);
+        }
         // SAFETY: a cell of this heap that is not large lies in a block.
         self.large
             .size_of(address)

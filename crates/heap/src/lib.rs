@@ -16,6 +16,7 @@ mod marker;
 mod pool;
 mod signal;
 mod space;
+mod starter;
 
 pub use collection::Scope;
 pub use header::{CellHeader, CellPointer};

@@ -11,6 +11,7 @@ use tierce_layout::{Header, value};
 use crate::block::{Block, Marks};
 use crate::collection::{MIN_FULL_LIMIT, MIN_YOUNG_LIMIT};
 use crate::large::LargeCells;
+use crate::starter::Starter;
 use crate::{CellHeader, CellPointer, Request, Signal, pool};
 
 /// Releases what a dead cell owns outside the heap, and gives how many bytes had been accounted for that.
@@ -31,6 +32,7 @@ pub struct Heap {
     pub(crate) empty: Vec<Block>,
     /// The addresses of all blocks.
     pub(crate) blocks: HashSet<usize>,
+    pub(crate) starter: Starter,
     pub(crate) large: LargeCells,
 
     pub(crate) remembered_cells: Vec<CellPointer>,
@@ -66,6 +68,7 @@ impl Heap {
             used: Vec::new(),
             empty: Vec::new(),
             blocks: HashSet::new(),
+            starter: Starter::default(),
             large: LargeCells::default(),
             remembered_cells: Vec::new(),
             remembered_slots: Vec::new(),
@@ -122,7 +125,10 @@ impl Heap {
     #[inline(never)]
     pub fn allocate_in_next_run(&mut self, class: usize) -> usize {
         let size = size_of_class(class);
-        let mut free = self.current[class].and_then(|block| block.free_run(self.runs[class].cursor));
+        let mut free = match self.current[class] {
+            Some(block) => block.free_run(self.runs[class].cursor),
+            None => self.starter.take_run(class),
+        };
         while free.is_none() {
             if let Some(full) = self.current[class] {
                 full.frontier.set(usize::MAX);
@@ -133,7 +139,7 @@ impl Heap {
             free = block.free_run(block.cells().start);
         }
         let mut free = free.expect("the loop ends on a free run");
-        if self.stress {
+        if self.stress && self.current[class].is_some() {
             free.end = free.end.min(free.start + size * (1 + self.young_limit / 1024));
         }
         self.runs[class] = FreeRun { cursor: free.start + size, limit: free.end };
@@ -221,6 +227,6 @@ impl Drop for Heap {
             unsafe { finalizer(cell) };
         }
         // SAFETY: these came from the pool, and die with the heap.
-        unsafe { pool::give_back(self.blocks.iter().filter_map(|&block| NonNull::new(block as *mut u8))) };
+        unsafe { pool::give_back(self.all_blocks().chain(self.starter.block).map(Block::memory)) };
     }
 }

@@ -7,7 +7,9 @@ use tierce_layout::{Elements, ShapeId};
 use super::{Key, Plan, Store, load, store};
 use crate::memory::same_layout;
 use crate::object::ShapeFlags;
-use crate::{Completion, Flags, IntoKey, Object, PropertyKey, Shape, Tracer, Validity, Value, Vm};
+use crate::{
+    Array, Completion, Flags, IntoKey, JsString, Object, PropertyKey, Shape, Tracer, Validity, Value, Vm, names,
+};
 
 /// In the table of stores, `value` is the shape after adding the property, or `undefined` if it is there already.
 #[derive(Clone, Copy)]
@@ -90,6 +92,11 @@ impl Vm {
     /// `receiver[key]`, with `this` for a getter.
     #[inline]
     pub(crate) fn get_any(&mut self, receiver: Value, key: Value, this: Value) -> Completion<Value> {
+        if key == names::length.to_raw_value()
+            && let Some(length) = receiver.as_array().map(Array::len).or(receiver.as_string().map(JsString::len))
+        {
+            return Ok(length.into());
+        }
         let Some(object) = receiver.as_object() else { return self.get_generally(receiver, key, this) };
         if let (Some(index), Some(array)) = (key.as_int32(), object.as_array_layout())
             && let Some(value) = array.get(index as usize)
@@ -107,16 +114,21 @@ impl Vm {
 
     #[inline(never)]
     fn get_and_fill(&mut self, object: Object, name: PropertyKey, this: Value) -> Completion<Value> {
-        if !is_hash_table(object.shape(self))
-            && let Some(plan) = load::plan_named(self, object.value(), name)
-            && let (ReceiverGuard::Shape, Action::LoadSlot(_) | Action::Constant) =
-                (plan.program.receiver, plan.program.action)
-        {
-            let slot = if plan.program.action == Action::Constant { Slot(0) } else { plan.slot };
-            fill(&mut self.megamorphic.loads, name, plan, slot);
-            self.megamorphic.changed = true;
+        if name.is_private() && object.find(self, name).is_none() {
+            return self.get_generally(object.value(), name.to_raw_value(), this);
         }
-        self.get_generally(object.value(), name.to_raw_value(), this)
+        let plan = (!is_hash_table(object.shape(self))).then(|| load::plan_named(self, object.value(), name));
+        let Some(plan) = plan.flatten().filter(|plan| plan.program.receiver == ReceiverGuard::Shape) else {
+            return object.get_with_receiver(self, name, this);
+        };
+        match plan.program.action {
+            Action::LoadSlot(_) => fill(&mut self.megamorphic.loads, name, plan, plan.slot),
+            Action::Constant => fill(&mut self.megamorphic.loads, name, plan, Slot(0)),
+            Action::CallGetter => return self.call(plan.constant, this, &[]),
+            _ => {}
+        }
+        self.megamorphic.changed = true;
+        object.get_with_receiver(self, name, this)
     }
 
     #[inline]

@@ -1,0 +1,46 @@
+//! Many runtimes come and go, and the process does not grow. `SOAK_RUNTIMES=1000000` gives the full run.
+#![cfg(target_os = "linux")]
+
+use tierce::{Runtime, Script, Stress};
+
+const THREADS: usize = 8;
+/// It ends while the optimizer's jobs are still queued or running.
+const SOURCE: &str =
+    "function sum(n) { let s = 0; for (let i = 0; i < n; i++) s += { i }.i; return s; } sum(40) + sum(40)";
+
+/// Resident memory and executable mappings, in KiB.
+fn footprint() -> (usize, usize) {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap();
+    let resident = status.lines().find_map(|line| line.strip_prefix("VmRSS:")?.split_whitespace().next()?.parse().ok());
+    let size = |line: &str| {
+        let (start, end) = line.split_once(' ')?.0.split_once('-')?;
+        Some((usize::from_str_radix(end, 16).ok()? - usize::from_str_radix(start, 16).ok()?) >> 10)
+    };
+    let maps = std::fs::read_to_string("/proc/self/maps").unwrap();
+    (resident.unwrap(), maps.lines().filter(|line| line.contains(" r-x")).filter_map(size).sum())
+}
+
+fn churn(count: usize) -> (usize, usize) {
+    let shared = Script::compile("shared.js", SOURCE).unwrap();
+    let run = |index: usize| {
+        let mut js = Runtime::builder().stress(Stress::Jit).build();
+        // A script of its own has machine code of its own, which must go with it.
+        let result = if index.is_multiple_of(16) { js.eval::<u32>(SOURCE) } else { js.run(&shared) };
+        assert_eq!(result.unwrap(), 1560);
+    };
+    std::thread::scope(|scope| (0..THREADS).for_each(|_| drop(scope.spawn(|| (0..count / THREADS).for_each(run)))));
+    footprint()
+}
+
+// One test, since another running beside it would change the footprint.
+#[test]
+fn memory_stays_flat() {
+    let count: usize = std::env::var("SOAK_RUNTIMES").map_or(8000, |count| count.parse().unwrap());
+    let (early, late) = (churn(count / 10), churn(count - count / 10));
+    println!("KiB resident and executable: {early:?} after a tenth of {count} runtimes, {late:?} after all");
+    assert!(late.0 < early.0 + (16 << 10) && late.1 <= early.1 + (4 << 10));
+
+    let mut live: Vec<Runtime> = (0..10_000).map(|_| Runtime::new()).collect();
+    (0..).zip(&mut live).for_each(|(index, js)| js.set_global("index", index).unwrap());
+    assert!((0..).zip(&mut live).all(|(index, js)| js.eval::<u32>("index + 1").unwrap() == index + 1));
+}
