@@ -97,8 +97,9 @@ macro_rules! define_ops {
             )*
         }
 
-        /// A decoded instruction.
+        /// A decoded instruction. Each variant is laid out as it is encoded, so one can be matched in place.
         #[derive(Clone, Copy, Debug)]
+        #[repr(u16)]
         pub enum Instruction { $($name(op::$name)),* }
 
         impl Instruction {

@@ -80,7 +80,9 @@ impl Builder {
 
     /// Makes `Date` ask `now` for the milliseconds since 1970, and not the system.
     pub fn clock(mut self, now: impl Fn() -> f64 + Send + Sync + 'static) -> Builder {
-        self.options.clock = Some(vm::Clock(std::sync::Arc::new(now)));
+        // A panic must not unwind through generated code.
+        let guarded = move || std::panic::catch_unwind(std::panic::AssertUnwindSafe(&now)).unwrap_or(f64::NAN);
+        self.options.clock = Some(vm::Clock(std::sync::Arc::new(guarded)));
         self
     }
 

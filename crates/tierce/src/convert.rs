@@ -6,10 +6,13 @@ use std::hash::BuildHasher;
 use crate::vm::{self, Array, BigInt, MAX_SAFE_INTEGER, Units};
 use crate::{Context, Error, Result, Value};
 
-/// A value that is not rooted. Other crates cannot name this type, and so cannot keep one.
+/// A value that is not rooted. Other crates cannot name this type, or get one.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
 pub struct Raw(pub(crate) vm::Value);
+
+/// Other crates cannot name this type either, and so cannot call the hidden methods that give a [`Raw`].
+pub struct Inside;
 
 impl Raw {
     pub(crate) fn values(raw: &[Raw]) -> &[vm::Value] {
@@ -50,7 +53,7 @@ pub trait IntoJs: Sized {
 
     #[doc(hidden)]
     #[inline]
-    fn into_raw(self, cx: &mut Context) -> Result<Raw> {
+    fn into_raw(self, cx: &mut Context, _: Inside) -> Result<Raw> {
         let value = self.into_js(cx)?;
         cx.raw(&value).map(Raw)
     }
@@ -74,11 +77,15 @@ macro_rules! from_raw_only {
 macro_rules! into_raw_only {
     (|$this:pat_param, $cx:ident| $body:expr) => {
         fn into_js(self, cx: &mut $crate::Context) -> $crate::Result<$crate::Value> {
-            cx.evaluate(|cx| Ok(self.into_raw(cx)?.0))
+            cx.evaluate(|cx| Ok(self.into_raw(cx, $crate::convert::Inside)?.0))
         }
 
         #[inline]
-        fn into_raw(self, $cx: &mut $crate::Context) -> $crate::Result<$crate::convert::Raw> {
+        fn into_raw(
+            self,
+            $cx: &mut $crate::Context,
+            _: $crate::convert::Inside,
+        ) -> $crate::Result<$crate::convert::Raw> {
             let $this = self;
             let value: $crate::Result<$crate::vm::Value> = $body;
             value.map($crate::convert::Raw)
@@ -193,11 +200,11 @@ impl<T: FromJs> FromJs for Option<T> {
 }
 
 impl<T: IntoJs> IntoJs for Option<T> {
-    into_raw_only!(|option, cx| option.map_or(Ok(vm::Value::UNDEFINED), |value| Ok(value.into_raw(cx)?.0)));
+    into_raw_only!(|option, cx| option.map_or(Ok(vm::Value::UNDEFINED), |value| Ok(value.into_raw(cx, Inside)?.0)));
 }
 
 impl<T: IntoJs, E: Into<Error>> IntoJs for Result<T, E> {
-    into_raw_only!(|result, cx| Ok(result.map_err(Into::into)?.into_raw(cx)?.0));
+    into_raw_only!(|result, cx| Ok(result.map_err(Into::into)?.into_raw(cx, Inside)?.0));
 }
 
 /// An array or typed array that is being read.
@@ -242,7 +249,7 @@ impl<T: FromJs> FromJs for Vec<T> {
 fn new_array<T: IntoJs>(cx: &mut Context, items: impl IntoIterator<Item = T>) -> Result<Array> {
     let array = Array::new(cx.vm());
     for (index, item) in items.into_iter().enumerate() {
-        let value = item.into_raw(cx).map_err(|error| error.at_index(index))?.0;
+        let value = item.into_raw(cx, Inside).map_err(|error| error.at_index(index))?.0;
         cx.attempt(|vm| array.push(vm, value))?;
     }
     Ok(array)
@@ -279,7 +286,7 @@ fn write_entries<T: IntoJs>(
     let object = vm::Object::new(cx.vm());
     for (name, value) in entries {
         let (key, value) =
-            (new_string(cx, name.as_ref())?, value.into_raw(cx).map_err(|error| error.inside(name.as_ref()))?);
+            (new_string(cx, name.as_ref())?, value.into_raw(cx, Inside).map_err(|error| error.inside(name.as_ref()))?);
         cx.attempt(|vm| {
             let key = key.to_key(vm)?;
             object.expect_computed_key(vm, key);
@@ -308,17 +315,32 @@ impl<K: AsRef<str>, T: IntoJs> IntoJs for BTreeMap<K, T> {
 /// The arguments of a call: a tuple of up to eight [`IntoJs`] values, or a [`Rest`].
 pub trait Arguments {
     #[doc(hidden)]
-    fn with_raw<R>(self, cx: &mut Context, call: impl FnOnce(&mut Context, &[Raw]) -> Result<R>) -> Result<R>;
+    fn with_raw<R>(
+        self,
+        cx: &mut Context,
+        _: Inside,
+        call: impl FnOnce(&mut Context, &[Raw]) -> Result<R>,
+    ) -> Result<R>;
 }
 
 impl Arguments for () {
-    fn with_raw<R>(self, cx: &mut Context, call: impl FnOnce(&mut Context, &[Raw]) -> Result<R>) -> Result<R> {
+    fn with_raw<R>(
+        self,
+        cx: &mut Context,
+        _: Inside,
+        call: impl FnOnce(&mut Context, &[Raw]) -> Result<R>,
+    ) -> Result<R> {
         call(cx, &[])
     }
 }
 
 impl<T: IntoJs> Arguments for Rest<T> {
-    fn with_raw<R>(self, cx: &mut Context, call: impl FnOnce(&mut Context, &[Raw]) -> Result<R>) -> Result<R> {
+    fn with_raw<R>(
+        self,
+        cx: &mut Context,
+        _: Inside,
+        call: impl FnOnce(&mut Context, &[Raw]) -> Result<R>,
+    ) -> Result<R> {
         let array = new_array(cx, self.0)?;
         let values: Vec<Raw> = array.values(cx.vm()).iter().copied().map(Raw).collect();
         let result = call(cx, &values);
@@ -332,14 +354,14 @@ macro_rules! tuples {
     ($(($($name:ident $index:tt),+))*) => {$(
         impl<$($name: IntoJs),+> Arguments for ($($name,)+) {
             #[inline]
-            fn with_raw<R>(self, cx: &mut Context, call: impl FnOnce(&mut Context, &[Raw]) -> Result<R>) -> Result<R> {
-                let values = [$(self.$index.into_raw(cx).map_err(|error| error.at_index($index))?),+];
+            fn with_raw<R>(self, cx: &mut Context, _: Inside, call: impl FnOnce(&mut Context, &[Raw]) -> Result<R>) -> Result<R> {
+                let values = [$(self.$index.into_raw(cx, Inside).map_err(|error| error.at_index($index))?),+];
                 call(cx, &values)
             }
         }
 
         impl<$($name: IntoJs),+> IntoJs for ($($name,)+) {
-            into_raw_only!(|tuple, cx| tuple.with_raw(cx, |cx, values| Ok(Array::of(cx.vm(), Raw::values(values)).value())));
+            into_raw_only!(|tuple, cx| tuple.with_raw(cx, Inside, |cx, values| Ok(Array::of(cx.vm(), Raw::values(values)).value())));
         }
 
         impl<$($name: FromJs),+> FromJs for ($($name,)+) {

@@ -33,8 +33,9 @@ impl<'a, T> Fiber<'a, T> {
     pub fn new(cx: &'a mut Context, work: impl FnOnce(&mut Context) -> T + Send + 'a) -> Result<Fiber<'a, T>> {
         let spare = SPARE_STACK.try_with(Cell::take).ok().flatten();
         let stack = spare.map_or_else(|| DefaultStack::new(STACK_SIZE), Ok).map_err(Error::from)?;
-        // The reserve also covers the guard page.
-        let limit = stack.limit().get() + NATIVE_RESERVE + (64 << 10);
+        // This also covers the guard page, and what a host function that compiles or enters another runtime assumes
+        // of a stack that is not its thread's.
+        let limit = stack.limit().get() + NATIVE_RESERVE + (320 << 10);
         let result = NonNull::from(Box::leak(Box::new(None)));
         let body = move |yielder: &Yielder, _: bool| {
             cx.host().tasks.yielder = Some(NonNull::from(yielder));

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use crate::convert::Raw;
+use crate::convert::{Inside, Raw};
 use crate::vm::{self, Descriptor, Flags, IntoKey, Reference, Trace, Tracer};
 use crate::{Arguments, Context, Error, ErrorKind, FromJs, IntoJs, Result};
 
@@ -206,7 +206,7 @@ impl Object {
         body: impl FnOnce(&mut Context, vm::Object, vm::PropertyKey) -> Result<T>,
     ) -> Result<T> {
         cx.enter(|cx| {
-            let (object, key) = (cx.raw(self)?, key.into_raw(cx)?.0);
+            let (object, key) = (cx.raw(self)?, key.into_raw(cx, Inside)?.0);
             let (object, key) = cx.attempt(|vm| Ok((object.to_object(vm)?, key.to_key(vm)?)))?;
             body(cx, object, key)
         })
@@ -223,7 +223,7 @@ impl Object {
     /// `object[key] = value`, as strict code does it.
     pub fn set(&self, cx: &mut Context, key: impl IntoJs, value: impl IntoJs) -> Result<()> {
         self.with_key(cx, key, |cx, object, key| {
-            let value = value.into_raw(cx)?.0;
+            let value = value.into_raw(cx, Inside)?.0;
             cx.attempt(|vm| object.set(vm, key, value))
         })
     }
@@ -231,7 +231,7 @@ impl Object {
     /// Defines a property that is not enumerable, as the methods of builtins are.
     pub fn define_hidden(&self, cx: &mut Context, key: impl IntoJs, value: impl IntoJs) -> Result<()> {
         self.with_key(cx, key, |cx, object, key| {
-            let value = value.into_raw(cx)?.0;
+            let value = value.into_raw(cx, Inside)?.0;
             cx.attempt(|vm| object.define(vm, key, &Descriptor::data(value, Flags::HIDDEN)))
         })
     }
@@ -259,7 +259,8 @@ impl Object {
         cx.evaluate(|cx| {
             let this = cx.raw(self)?;
             let key = name.into_key(cx.vm());
-            arguments.with_raw(cx, |cx, arguments| cx.attempt(|vm| this.invoke(vm, key, Raw::values(arguments))))
+            arguments
+                .with_raw(cx, Inside, |cx, arguments| cx.attempt(|vm| this.invoke(vm, key, Raw::values(arguments))))
         })
     }
 }
@@ -279,8 +280,9 @@ impl Function {
     #[inline]
     pub fn call_on<T: FromJs>(&self, cx: &mut Context, this: impl IntoJs, arguments: impl Arguments) -> Result<T> {
         cx.evaluate(|cx| {
-            let (function, this) = (cx.raw(self)?, this.into_raw(cx)?.0);
-            arguments.with_raw(cx, |cx, arguments| cx.attempt(|vm| vm.call(function, this, Raw::values(arguments))))
+            let (function, this) = (cx.raw(self)?, this.into_raw(cx, Inside)?.0);
+            arguments
+                .with_raw(cx, Inside, |cx, arguments| cx.attempt(|vm| vm.call(function, this, Raw::values(arguments))))
         })
     }
 
@@ -288,7 +290,7 @@ impl Function {
     pub fn construct<T: FromJs>(&self, cx: &mut Context, arguments: impl Arguments) -> Result<T> {
         cx.evaluate(|cx| {
             let function = cx.raw(self)?;
-            arguments.with_raw(cx, |cx, arguments| {
+            arguments.with_raw(cx, Inside, |cx, arguments| {
                 cx.attempt(|vm| Ok(vm.construct(function, Raw::values(arguments), function)?.value()))
             })
         })

@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use crate::convert::Raw;
+use crate::convert::{Inside, Raw};
 use crate::vm::{self, Call, Completion, Flags, Native, NativeFunction, Payload, Termination, Vm, names};
 use crate::{Context, FromJs, Function, IntoJs, Object, Rest, Result};
 
@@ -180,7 +180,7 @@ impl Function {
             &FUNCTION,
             name,
             F::LENGTH,
-            Box::new(move |cx, incoming| function.call(cx, incoming)?.into_raw(cx)),
+            Box::new(move |cx, incoming| function.call(cx, incoming)?.into_raw(cx, Inside)),
         )
     }
 
@@ -190,7 +190,7 @@ impl Function {
         name: &str,
         function: F,
     ) -> Function {
-        let body = move |cx: &mut Context, incoming: &mut Incoming| function.call(cx, incoming)?.into_raw(cx);
+        let body = move |cx: &mut Context, incoming: &mut Incoming| function.call(cx, incoming)?.into_raw(cx, Inside);
         cx.wrap_closure(&FUNCTION, name, F::LENGTH, HostClosure::Shared(Arc::new(body)))
     }
 }

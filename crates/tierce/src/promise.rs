@@ -1,6 +1,6 @@
 //! Promises, and the calls that wait for them.
 
-use crate::convert::Raw;
+use crate::convert::{Inside, Raw};
 use crate::handles::handle_type;
 use crate::host::FUNCTION;
 use crate::tasks::Goal;
@@ -20,7 +20,7 @@ impl Promise {
 
     /// Settles a pending promise that only the host can settle.
     pub(crate) fn settle(&self, cx: &mut Context, output: impl IntoJs) -> Result<()> {
-        let outcome = output.into_raw(cx).map(|raw| raw.0).map_err(|error| error.to_thrown(cx));
+        let outcome = output.into_raw(cx, Inside).map(|raw| raw.0).map_err(|error| error.to_thrown(cx));
         let promise = language::Promise::of(cx.raw(self)?);
         cx.attempt(|vm| promise.map_or(Ok(()), |promise| promise.settle(vm, outcome)))
     }
@@ -46,9 +46,9 @@ impl Function {
         F: HostFunction<Shape, Output: Future<Output: IntoJs + Send> + Send + 'static>,
     {
         let body = move |cx: &mut Context, incoming: &mut _| match function.call(cx, incoming) {
-            Ok(future) => cx.promise_of(future).into_raw(cx),
+            Ok(future) => cx.promise_of(future).into_raw(cx, Inside),
             // An async function rejects, and never throws.
-            Err(error) => cx.promise_of(std::future::ready(Err::<(), _>(error))).into_raw(cx),
+            Err(error) => cx.promise_of(std::future::ready(Err::<(), _>(error))).into_raw(cx, Inside),
         };
         cx.new_function(&FUNCTION, name, F::LENGTH, Box::new(body))
     }
@@ -58,7 +58,7 @@ impl Function {
         let start = |cx: &mut Context| {
             // Conversions are the host's code, across which the call must not change threads.
             let arguments = cx.without_yielding(|cx| {
-                arguments.with_raw(cx, |cx, values| Ok(vm::Array::of_any(cx.vm(), Raw::values(values))))
+                arguments.with_raw(cx, Inside, |cx, values| Ok(vm::Array::of_any(cx.vm(), Raw::values(values))))
             })?;
             let function = cx.raw(self)?;
             let result = cx.attempt(|vm| {

@@ -60,6 +60,7 @@ pub struct Vm {
     pub reason_to_terminate: fn(&mut Vm) -> Option<Termination>,
     /// Whether such a request would stand, asked with no effects in the middle of a collection.
     pub is_overdue: fn(&mut Vm) -> bool,
+    pub(crate) element_deletions: usize,
     hash_counter: u32,
     /// 0 until the first random number is asked for.
     random_state: u64,
@@ -123,6 +124,7 @@ impl Vm {
             shared_signal: signal,
             reason_to_terminate: |_| Some(Termination::Interrupted),
             is_overdue: |_| true,
+            element_deletions: 0,
             hash_counter: 0,
             random_state: 0,
         })

@@ -60,3 +60,11 @@ const setting_ = () => (typeof setting === "undefined" ? "gone" : setting);
 check(setting_, null, 1, () => (globalThis.setting = 2), 2);
 check(setting_, null, 2, () => delete globalThis.setting, "gone");
 check(setting_, null, "gone", () => Object.defineProperty(globalThis, "setting", { get: () => 3 }), 3);
+
+const borrower = {
+  length() {
+    return super.length;
+  },
+};
+Object.setPrototypeOf(borrower, new Uint8Array(5));
+warm(() => same(borrower.length.call(new Uint8Array(9)), 9));

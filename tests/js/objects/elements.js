@@ -50,3 +50,11 @@ for (let round = 0; round < 60; round++) {
 const backwards = [];
 for (let i = 4999; i >= 0; i--) backwards[i] = i;
 same(backwards.reduce((a, b) => a + b), 12497500);
+
+// A table keyed by a counter stays as small as what is in it.
+const pending = {};
+for (let id = 0; id < 30000; id++) {
+  pending[id] = id;
+  for (const key in pending) if (key < id - 1) delete pending[key];
+}
+same(Object.entries(pending), [["29998", 29998], ["29999", 29999]]);

@@ -182,11 +182,19 @@ impl Compiler<'_> {
             compiler.asm.jump(done);
             if by_identity {
                 compiler.asm.bind(not_numbers);
-                compiler.asm.require(A, Type::OBJECT, slow);
+                let not_object = compiler.asm.label();
+                compiler.asm.require(A, Type::OBJECT, not_object);
                 compiler.asm.require(B, Type::OBJECT, slow);
                 compiler.require_seen(hint, Seen::OBJECT);
                 compiler.asm.branch(B64, cond, A, B, target);
                 compiler.asm.jump(done);
+
+                compiler.asm.bind(not_object);
+                compiler.asm.require(A, Type::STRING, slow);
+                compiler.asm.require(B, Type::STRING, slow);
+                compiler.require_seen(hint, Seen::STRING);
+                let (equal, unequal) = if when { (target, done) } else { (done, target) };
+                compiler.asm.branch_strict_equal([A, B], [Type::STRING; 2], equal, unequal, slow);
             }
         });
         let b = self.int32_operands(lhs, rhs, not_int32);

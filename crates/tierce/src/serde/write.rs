@@ -2,6 +2,7 @@
 
 use serde::ser::{self, Serialize};
 
+use crate::convert::Inside;
 use crate::vm::{self, Array, IntoKey};
 use crate::{Bytes, Context, Error, IntoJs, Null, Result};
 
@@ -24,7 +25,7 @@ impl Writer<'_> {
     }
 
     fn push(&mut self, value: impl IntoJs) -> Result<()> {
-        let value = value.into_raw(self.cx)?.0;
+        let value = value.into_raw(self.cx, Inside)?.0;
         self.stack.push_unchecked(self.cx.vm(), value);
         Ok(())
     }

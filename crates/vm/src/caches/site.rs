@@ -105,7 +105,7 @@ impl Site {
                 None => {}
             }
         }
-        let attached = self.first_case().map_or(0, |first| first.header.flags.get()) + 1;
+        let attached = self.first_case().map_or(0, |first| first.header.flags.get()).saturating_add(1);
         let keyed = kept.iter().filter(|case| case.program.key == KeyGuard::Same && case.key != plan.key).count();
         if kept.len() >= MAX_CASES || keyed >= MAX_KEYED_CASES || attached > MAX_ATTACHED {
             plan = Plan::new(ReceiverGuard::None, Action::Megamorphic);

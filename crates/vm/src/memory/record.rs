@@ -66,7 +66,8 @@ unsafe fn finalize<C: std::ops::Deref<Target: Payload>>(cell: CellPointer) -> us
     // SAFETY: the heap calls this once, for the cell that it was registered with.
     unsafe {
         let bytes = cell.cast::<C>().as_ref().external_bytes();
-        cell.cast::<C>().drop_in_place();
+        // A host's destructor that panics must not leave the collection half done.
+        let _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| cell.cast::<C>().drop_in_place()));
         bytes
     }
 }

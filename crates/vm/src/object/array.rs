@@ -292,7 +292,7 @@ impl Array {
     /// Sets the length of a new array, as `new Array(length)` does.
     pub fn preallocate(self, vm: &mut Vm, length: u32) -> Completion<()> {
         if length > MAX_PREALLOCATED_LENGTH.max(self.capacity.get()) {
-            self.object().make_sparse(vm);
+            self.object().try_make_sparse(vm)?;
             self.length.set(length);
             return Ok(());
         }

@@ -17,6 +17,8 @@ pub struct Backing {
     allocation: Layout,
     capacity: usize,
     length: AtomicUsize,
+    /// The greatest length so far. Pages stay in memory once touched, so this is what counts towards the limit.
+    touched: AtomicUsize,
     resizable: bool,
 }
 
@@ -31,7 +33,7 @@ impl Backing {
         let allocation = Layout::from_size_align(capacity.max(1), align_of::<u64>()).ok()?;
         // SAFETY: the layout is not empty.
         let data = NonNull::new(unsafe { alloc_zeroed(allocation) })?;
-        Some(Backing { data, allocation, capacity, length: length.into(), resizable })
+        Some(Backing { data, allocation, capacity, length: length.into(), touched: length.into(), resizable })
     }
 
     /// Takes over the vector's memory, unless that is not aligned for every element.
@@ -45,7 +47,14 @@ impl Backing {
         }
         let (data, allocation) = (NonNull::new(bytes.as_mut_ptr())?, Layout::array::<u8>(bytes.capacity()).ok()?);
         std::mem::forget(bytes);
-        Some(Backing { data, allocation, capacity: length, length: length.into(), resizable: false })
+        Some(Backing {
+            data,
+            allocation,
+            capacity: length,
+            length: length.into(),
+            touched: length.into(),
+            resizable: false,
+        })
     }
 }
 
@@ -76,7 +85,7 @@ trace_fields!(BufferData);
 
 impl Payload for BufferData {
     fn external_bytes(&self) -> usize {
-        self.byte_length()
+        self.with_backing(|backing| backing.touched.load(Ordering::SeqCst))
     }
 
     fn duplicate(&self, vm: &mut Vm, _: &crate::Relocation) -> Result<Self, crate::Unfreezable> {
@@ -146,7 +155,7 @@ impl Buffer {
     /// A buffer on bytes that another one has given up or, if `shared`, shares.
     pub fn with_backing(vm: &mut Vm, prototype: Object, backing: Arc<Backing>, shared: bool) -> Buffer {
         let data = BufferData { resizable: backing.resizable, backing: RefCell::new(Some(backing)), shared };
-        vm.add_external_bytes(data.byte_length());
+        vm.add_external_bytes(data.external_bytes());
         vm.new_instance(prototype, data)
     }
 
@@ -162,7 +171,7 @@ impl Buffer {
 
     /// Takes the bytes away, and leaves every view empty.
     pub fn detach(self, vm: &mut Vm) -> Option<Arc<Backing>> {
-        vm.remove_external_bytes(self.byte_length());
+        vm.remove_external_bytes(self.external_bytes());
         let backing = self.backing.take();
         vm.views.refresh(self);
         crate::tiers::note_buffer_changed(vm);
@@ -176,11 +185,11 @@ impl Buffer {
         if length < old {
             // Bytes past the length are kept zero, so that growing need not touch them.
             self.bytes_mut(vm)[length..].fill(0);
-            vm.remove_external_bytes(old - length);
-        } else {
-            vm.reserve(length - old)?;
-            vm.add_external_bytes(length - old);
         }
+        let growth = length.saturating_sub(self.external_bytes());
+        vm.reserve(growth)?;
+        vm.add_external_bytes(growth);
+        BufferData::with_backing(&self, |backing| backing.touched.fetch_max(length, Ordering::SeqCst));
         BufferData::with_backing(&self, |backing| backing.length.store(length, Ordering::SeqCst));
         vm.views.refresh(self);
         crate::tiers::note_buffer_changed(vm);

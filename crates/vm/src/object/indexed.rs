@@ -14,6 +14,10 @@ const MAX_ARRAY_GAP: usize = 1024;
 const MAX_OBJECT_GAP: usize = 64;
 /// Sparse indices become dense again once this share of them is there.
 const DENSE_SHARE: usize = 8;
+/// An object's dense indices become sparse once less than this share is left.
+const SPARSE_SHARE: usize = 16;
+/// A slot, an entry and its buckets, in a table that may be half empty.
+const SPARSE_ELEMENT_BYTES: usize = 48;
 
 impl Object {
     /// The object itself, if it has the layout of an array.
@@ -66,6 +70,28 @@ impl Object {
         dense.become_sparse();
     }
 
+    /// As [`Object::make_sparse`], where the script can be ended if the properties would not fit.
+    pub(super) fn try_make_sparse(self, vm: &mut Vm) -> Completion<()> {
+        let count = self.dense_elements(vm).map_or(0, Array::len);
+        vm.reserve(count * SPARSE_ELEMENT_BYTES).map(|()| self.make_sparse(vm))
+    }
+
+    pub(super) fn delete_element(self, vm: &mut Vm, dense: Array, index: usize) {
+        dense.put(vm, index, Value::HOLE);
+        // A table of pending things, keyed by a counter, would otherwise grow for ever. Counting what is left takes
+        // time, so that is done only after a number of deletions, in any object, that grows with the length.
+        vm.element_deletions += 1;
+        if self.as_array_layout().is_none()
+            && dense.len() > MAX_OBJECT_GAP
+            && vm.element_deletions > dense.len() / SPARSE_SHARE
+        {
+            vm.element_deletions = 0;
+            if dense.values(vm).iter().filter(|value| !value.is_hole()).count() * SPARSE_SHARE < dense.len() {
+                self.make_sparse(vm);
+            }
+        }
+    }
+
     fn add_sparse(self, vm: &mut Vm, index: u32, property: Property) {
         self.shape(vm).set(ShapeFlags::SPARSE);
         self.add(vm, PropertyKey::index(index), property);
@@ -93,7 +119,7 @@ impl Object {
             return dense.push(vm, property.stored);
         }
         if may_be_dense {
-            self.make_sparse(vm);
+            self.try_make_sparse(vm)?;
         }
         self.add_sparse(vm, index, property);
         if let Some(array) = self.as_array_layout() {
@@ -175,7 +201,7 @@ impl Array {
     fn set_length(self, vm: &mut Vm, length: u32) -> Completion<bool> {
         let (object, old) = (self.object(), self.length.get());
         if self.is_dense() && length < old && object.shape(vm).has(ShapeFlags::ELEMENTS_SEALED) {
-            object.make_sparse(vm);
+            object.try_make_sparse(vm)?;
         }
         if self.is_dense() {
             self.preallocate(vm, length)?;

@@ -13,7 +13,7 @@ impl KeyList {
     }
 
     pub fn push(self, vm: &mut Vm, key: PropertyKey) -> Completion<()> {
-        self.0.push(vm, key.to_raw_value())
+        self.0.push(vm, key.to_raw_value()).and_then(|()| vm.poll())
     }
 
     pub fn len(self) -> usize {
@@ -42,6 +42,7 @@ impl KeyList {
         for key in self.iter() {
             let value = key.to_value(vm);
             array.push_unchecked(vm, value);
+            vm.poll()?;
         }
         Ok(array)
     }
@@ -77,16 +78,12 @@ impl Object {
         self.complete(vm);
         let (keys, shape) = (KeyList::new(vm), self.shape(vm));
         let dense = self.dense_elements(vm);
-        // With this, nothing below collects while it reads the shape's table.
         keys.0.reserve(vm, implied_indices + dense.map_or(0, Array::len) + shape.count() as usize + 1)?;
+        let present =
+            dense.into_iter().flat_map(|dense| (0..dense.len()).filter(move |&index| dense.get(index).is_some()));
+        (0..implied_indices).chain(present).try_for_each(|index| keys.push(vm, PropertyKey::index(index as u32)))?;
+        // Nothing below collects, since it reads the shape's table.
         let mut push = |key: PropertyKey| keys.0.push_unchecked(vm, key.to_raw_value());
-        (0..implied_indices as u32).map(PropertyKey::index).for_each(&mut push);
-        if let Some(dense) = dense {
-            (0..dense.len() as u32)
-                .filter(|&index| dense.get(index as usize).is_some())
-                .map(PropertyKey::index)
-                .for_each(&mut push);
-        }
         let stored = || shape.properties().map(|(_, key, _)| key);
         if shape.has(ShapeFlags::SPARSE) {
             let mut indices: Vec<u32> = stored().filter_map(PropertyKey::as_index).collect();

@@ -34,7 +34,7 @@ impl Object {
                 dense.put(vm, index as usize, property.stored);
                 return Ok(true);
             }
-            self.make_sparse(vm);
+            self.try_make_sparse(vm)?;
         }
         if let Some(found) = self.find(vm, key) {
             self.replace(vm, key, found, property);
@@ -201,7 +201,7 @@ impl Object {
         let Some(property) = self.ordinary_own_property(vm, key) else { return true };
         if let (true, Some(index), Some(dense)) = (property.is_configurable(), key.as_index(), self.dense_elements(vm))
         {
-            dense.put(vm, index as usize, Value::HOLE);
+            self.delete_element(vm, dense, index as usize);
         }
         property.is_configurable()
     }

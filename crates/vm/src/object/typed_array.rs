@@ -176,30 +176,33 @@ impl Value {
 pub(crate) struct Views {
     /// Those made since the last collection, most of which will not survive it.
     recent: Vec<TypedArray>,
-    by_buffer: HashMap<usize, Vec<TypedArray>>,
+    /// Recent ones that had to be sorted before a collection came.
+    young: ByBuffer,
+    old: ByBuffer,
+}
+
+type ByBuffer = HashMap<usize, Vec<TypedArray>>;
+
+fn file(views: impl Iterator<Item = TypedArray>, into: &mut ByBuffer) {
+    views.for_each(|view| into.entry(view.buffer.address()).or_default().push(view));
 }
 
 impl Views {
-    fn file(&mut self, keep: impl Fn(TypedArray) -> bool) {
-        for view in self.recent.drain(..).filter(|&view| keep(view)) {
-            self.by_buffer.entry(view.buffer.address()).or_default().push(view);
-        }
-    }
-
     pub(super) fn refresh(&mut self, buffer: Buffer) {
-        // They stay in `recent` until a collection has seen them, since only that list is swept by a young one.
-        let old = self.by_buffer.get(&buffer.address()).into_iter().flatten();
-        old.chain(self.recent.iter().filter(|view| view.buffer == buffer)).for_each(|view| view.refresh());
+        file(self.recent.drain(..), &mut self.young);
+        let lists = [&self.young, &self.old].map(|views| views.get(&buffer.address()));
+        lists.into_iter().flatten().flatten().for_each(|view| view.refresh());
     }
 
     pub fn sweep(&mut self, tracer: &Tracer) {
         if tracer.is_full() {
-            self.by_buffer.retain(|_, views| {
+            self.old.retain(|_, views| {
                 views.retain(|&view| tracer.is_alive(view));
                 !views.is_empty()
             });
         }
-        self.file(|view| tracer.is_alive(view));
+        let young = std::mem::take(&mut self.young).into_values().flatten().chain(self.recent.drain(..));
+        file(young.filter(|&view| tracer.is_alive(view)), &mut self.old);
     }
 }
 
