@@ -15,3 +15,7 @@ for (const letter of ["a", "ж"]) {
   same([haystack.replace(/./g, "$&$&").length, haystack.split("").length, /.*b/.test(haystack)], [2000000, 1000000, false]);
 }
 same(/^(?:a|bc)*$/.test("abc".repeat(500000)), true);
+
+let tokens = 0;
+for (let rest = "ab ".repeat(100000); rest; rest = rest.replace(/^\w+ /, "")) tokens++;
+same(tokens, 100000);

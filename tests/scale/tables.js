@@ -14,3 +14,7 @@ for (let i = 0; i < 100000; i++) {
 }
 for (let i = 0; i < 100000; i++) delete table[`key${i}`];
 same([set.size, Object.keys(table).length], [299999, 100000]);
+
+const sparse = [];
+sparse[1e9] = 1;
+same(Object.keys(sparse.concat([2])), ["1000000000", "1000000001"]);

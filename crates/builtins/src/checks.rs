@@ -75,7 +75,10 @@ pub fn prototype_argument(vm: &mut Vm, value: Value) -> Completion<Option<Object
 
 /// There is no `Intl`, and a locale or an option that is given must not be ignored. They start at argument `first`.
 pub fn reject_locale(vm: &mut Vm, call: Call, first: usize) -> Completion<()> {
-    if call.arg(first).is_undefined() && call.arg(first + 1).is_undefined() {
+    let locales = call.arg(first);
+    if (locales.is_undefined() || locales.as_array().is_some_and(|list| list.is_empty()))
+        && call.arg(first + 1).is_undefined()
+    {
         return Ok(());
     }
     Err(vm.range_error(format_args!("{} takes no locale or options, because Intl is not available", callee_name(call))))

@@ -4,6 +4,7 @@
 
 use std::f64::consts;
 
+use smallvec::SmallVec;
 use tierce_vm::dashu_int::IBig;
 use tierce_vm::dashu_int::ops::{BitTest, UnsignedAbs};
 use tierce_vm::{Builtin, Call, Completion, Intrinsic, Member, Native, UnaryMath, Value, Vm, number as double};
@@ -117,10 +118,22 @@ fn extreme(vm: &mut Vm, call: Call, sign: f64) -> Completion<Value> {
 }
 
 fn hypot(vm: &mut Vm, call: Call) -> Completion<Value> {
-    call.args()
-        .iter()
-        .try_fold(0.0, |total, argument| Ok(libm::hypot(total, argument.to_number(vm)?)))
-        .map(Value::number)
+    let numbers: SmallVec<[f64; 4]> =
+        call.args().iter().map(|argument| argument.to_number(vm)).collect::<Completion<_>>()?;
+    if let [x, y] = numbers[..] {
+        return Ok(libm::hypot(x, y).into());
+    }
+    let largest = numbers.iter().fold(0.0, |largest: f64, number| largest.max(number.abs()));
+    if largest.is_infinite() {
+        return Ok(largest.into());
+    }
+    // Scaling by a power of two is exact, and keeps the squares from overflowing. Kahan's sum keeps their low bits.
+    let exponent = if largest == 0.0 { 0 } else { libm::ilogb(largest) };
+    let (sum, _) = numbers.iter().fold((0.0, 0.0), |(sum, excess), &number| {
+        let term = libm::ldexp(number, -exponent).powi(2) - excess;
+        (sum + term, ((sum + term) - sum) - term)
+    });
+    Ok(libm::ldexp(f64::sqrt(sum), exponent).into())
 }
 
 /// <https://tc39.es/proposal-math-sum/#sec-math.sumprecise>. Every double is a whole multiple of the smallest one.

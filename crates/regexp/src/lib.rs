@@ -65,6 +65,7 @@ impl Regex {
         Ok(Regex { flags, names: tree.names, program, native: Default::default() })
     }
 
+    #[inline]
     pub fn flags(&self) -> Flags {
         self.flags
     }
@@ -75,6 +76,7 @@ impl Regex {
     }
 
     /// The distinct group names, in order of first appearance.
+    #[inline]
     pub fn named_groups(&self) -> &[NamedGroup] {
         &self.names
     }
@@ -131,6 +133,10 @@ impl Regex {
             return Ok(false);
         };
         let starts = (start, if sticky || program.start.is_anchored { start } else { last_start });
+        // A tokenizer tries many patterns at one position, and the first character rules out most of them.
+        if starts.1 == start && !program.guard(0).admits(text, start) {
+            return Ok(false);
+        }
         scratch.prepare(program);
         let outcome = match self.native.get::<U>(program, scratch.policy, starts.1 - start) {
             // SAFETY: the matcher belongs to this program and encoding, and the rest is established just above.

@@ -22,3 +22,11 @@ throws(
   "Unexpected token '}' where a property name belongs in JSON at position 12 (line 3 column 1)",
 );
 same(Object.entries(JSON.parse('{"b":1,"0":2,"b":3,"__proto__":4}')), [["0", 2], ["b", 3], ["__proto__", 4]]);
+
+same(["z", "ß", "Ære", "st", "sr", "—", "øl", "p"].sort((a, b) => a.localeCompare(b, [])), ["—", "Ære", "øl", "p", "sr", "ß", "st", "z"]);
+
+// Long texts take other paths.
+const [before, after] = ["ж".repeat(300), "z".repeat(300)];
+same(`${before}a-b${after}`.replace(/(a)-(b)/, "$2$1"), `${before}ba${after}`);
+same([`${before}ab${after}`.indexOf("abz"), `${before}ab`.indexOf("b"), before.indexOf("жa")], [300, 301, -1]);
+same(`${"É".repeat(40000)}Σ`.toLowerCase().slice(-2), "éς");

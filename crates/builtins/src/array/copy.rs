@@ -1,6 +1,6 @@
 //! The methods that make a new array out of old ones.
 
-use tierce_vm::{Array, Call, Completion, Object, Value, Vm, symbols};
+use tierce_vm::{Array, Call, Completion, KeyList, Object, Property, Value, Vm, symbols};
 
 use super::edit::splice_arguments;
 use super::{
@@ -39,6 +39,15 @@ pub fn slice(vm: &mut Vm, call: Call) -> Completion<Value> {
     copy_range(vm, (object, length), start, end)
 }
 
+/// The keys of a sparse array, if reading its elements runs no script and finds no others.
+fn sparse_keys(vm: &mut Vm, object: Object) -> Completion<Option<KeyList>> {
+    if object.as_array().is_none_or(Array::is_dense) || !object.inherits_no_elements(vm) {
+        return Ok(None);
+    }
+    let keys = object.own_keys(vm)?;
+    Ok(keys.iter().all(|key| object.ordinary_own_property(vm, key).and_then(Property::value).is_some()).then_some(keys))
+}
+
 /// <https://tc39.es/ecma262/#sec-isconcatspreadable>
 fn as_spreadable(vm: &mut Vm, value: Value) -> Completion<Option<Object>> {
     let Some(object) = value.as_object() else { return Ok(None) };
@@ -65,14 +74,16 @@ pub fn concat(vm: &mut Vm, call: Call) -> Completion<Value> {
         };
         let length = source.length(vm)?;
         check_safe_length(vm, count + length)?;
+        let copy = |vm: &mut Vm, index| {
+            present_element(vm, source, index)?.map_or(Ok(()), |value| define_element(vm, result, count + index, value))
+        };
         if let (Some(array), Some(source)) = (as_plain(vm, result, count), as_plain(vm, source, length)) {
             array.extend_from(vm, source, 0..source.len())?;
+        } else if let Some(keys) = sparse_keys(vm, source)?.filter(|_| result.as_array().is_some() && result != source)
+        {
+            keys.iter().filter_map(|key| key.as_index()).try_for_each(|index| copy(vm, index.into()))?;
         } else {
-            for index in 0..length {
-                if let Some(value) = present_element(vm, source, index)? {
-                    define_element(vm, result, count + index, value)?;
-                }
-            }
+            (0..length).try_for_each(|index| copy(vm, index))?;
         }
         count += length;
     }

@@ -224,6 +224,9 @@ fn from(vm: &mut Vm, call: Call) -> Completion<Value> {
         let array = Array::new(vm);
         return vm.append_all(array, items).map(|()| array.value());
     }
+    if items.is_nullish() {
+        return Err(vm.type_error(format_args!("{} is not iterable", items.describe())));
+    }
     let mut count = 0u64;
     let mut add = |vm: &mut Vm, result, value| {
         let value = mapper.map_or(Ok(value), |mapper| vm.call(mapper, call.arg(2), &[value, count.into()]))?;

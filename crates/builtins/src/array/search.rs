@@ -24,7 +24,9 @@ fn find(
 ) -> Completion<Option<u64>> {
     let (start, count) = (range.start, range.end - range.start);
     let indices = (0..count).map(|step| if backward { range.end - 1 - step } else { start + step });
-    let Some(array) = as_plain(vm, object, length) else {
+    // Comparing long strings takes long enough to need the polls of the generic loop.
+    let is_quick = wanted.as_string().is_none_or(|string| string.len() < 256);
+    let Some(array) = as_plain(vm, object, length).filter(|_| is_quick) else {
         for index in indices {
             if present_element(vm, object, index)?.is_some_and(|value| value.strictly_equals(vm, wanted)) {
                 return Ok(Some(index));

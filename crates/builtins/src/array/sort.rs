@@ -14,12 +14,14 @@ use crate::checks::optional_callback;
 pub fn sort_in_steps(
     vm: &mut Vm,
     length: usize,
+    item_bytes: usize,
     mut step: impl FnMut(&mut Vm, Range<usize>, Option<usize>),
 ) -> Completion<()> {
-    const MAX_SORTED_AT_ONCE: usize = 1 << 16;
+    const MAX_BYTES_AT_ONCE: usize = 1 << 21;
+    let at_once = (MAX_BYTES_AT_ONCE / item_bytes.max(32)).max(2);
     let mut unsorted = Vec::from_iter(Some(0..length));
     while let Some(Range { start, end }) = unsorted.pop() {
-        let middle = (end - start > MAX_SORTED_AT_ONCE).then_some((end - start) / 2);
+        let middle = (end - start > at_once).then_some((end - start) / 2);
         step(vm, start..end, middle);
         unsorted.extend(middle.into_iter().flat_map(|middle| [start..start + middle, start + middle..end]));
         vm.poll()?;
@@ -57,7 +59,8 @@ pub fn sort_list(vm: &mut Vm, items: Array, compare: Option<Value>) -> Completio
         keyed.push((text.flat(vm), index, items.at(index)));
         vm.poll()?;
     }
-    sort_in_steps(vm, keyed.len(), |_, range, middle| {
+    let longest = keyed.iter().map(|item| item.0.units().len()).max().unwrap_or(0);
+    sort_in_steps(vm, keyed.len(), longest, |_, range, middle| {
         sort_step(&mut keyed[range], middle, |a, b| a.0.units().compare(b.0.units()).then(a.1.cmp(&b.1)));
     })?;
     items.permute(vm, |values| values.iter_mut().zip(keyed).for_each(|(slot, (.., item))| *slot = item));

@@ -2,7 +2,7 @@
 
 use tierce_vm::{
     Array, Buffer, Builtin, BuiltinKind, Call, Completion, IteratorRecord, Member, Native, Object, Standard,
-    TypedArray, TypedKind, Value, Vm, symbols,
+    TypedArray, TypedKind, Value, Vm, number, symbols,
 };
 
 use super::buffer::{self, as_buffer, attached_length, copy_bytes};
@@ -172,7 +172,8 @@ pub fn require_same_content(vm: &mut Vm, a: TypedArray, b: TypedArray) -> Comple
 pub fn copy_from_view(vm: &mut Vm, view: TypedArray, offset: usize, mut source: TypedArray) -> Completion<()> {
     require_same_content(vm, view, source)?;
     let kind = view.element_kind();
-    if kind == source.element_kind() {
+    // Both kinds of BigInt element wrap to the same 64 bits.
+    if kind == source.element_kind() || holds_bigints(kind) {
         copy_bytes(
             source.buffer,
             source.byte_offset,
@@ -187,10 +188,48 @@ pub fn copy_from_view(vm: &mut Vm, view: TypedArray, offset: usize, mut source: 
         copy_from_view(vm, copy, 0, source)?;
         source = copy;
     }
-    (0..source.len()).try_for_each(|index| {
-        let value = source.get(vm, index).unwrap_or_default();
-        view.set(vm, offset + index, value).and_then(|()| vm.poll())
-    })
+    // A block at a time, so that each inner loop is for one kind of element.
+    const BLOCK: usize = 256;
+    let mut numbers = [0.0; BLOCK];
+    for start in (0..source.len()).step_by(BLOCK) {
+        let numbers = &mut numbers[..BLOCK.min(source.len() - start)];
+        read_numbers(&source.bytes(vm)[start * source.element_kind().size()..], source.element_kind(), numbers);
+        write_numbers(&mut view.bytes_mut(vm)[(offset + start) * kind.size()..], kind, numbers);
+        vm.poll()?;
+    }
+    Ok(())
+}
+
+fn read_numbers(bytes: &[u8], kind: TypedKind, numbers: &mut [f64]) {
+    fn read<const SIZE: usize>(bytes: &[u8], numbers: &mut [f64], convert: impl Fn([u8; SIZE]) -> f64) {
+        numbers.iter_mut().zip(bytes.as_chunks().0).for_each(|(number, &element)| *number = convert(element));
+    }
+    match kind {
+        TypedKind::Int8 => read(bytes, numbers, |element| i8::from_ne_bytes(element).into()),
+        TypedKind::Uint8 | TypedKind::Uint8Clamped => read(bytes, numbers, |[byte]| byte.into()),
+        TypedKind::Int16 => read(bytes, numbers, |element| i16::from_ne_bytes(element).into()),
+        TypedKind::Uint16 => read(bytes, numbers, |element| u16::from_ne_bytes(element).into()),
+        TypedKind::Int32 => read(bytes, numbers, |element| i32::from_ne_bytes(element).into()),
+        TypedKind::Uint32 => read(bytes, numbers, |element| u32::from_ne_bytes(element).into()),
+        TypedKind::Float16 => read(bytes, numbers, |element| number::from_half(u16::from_ne_bytes(element))),
+        TypedKind::Float32 => read(bytes, numbers, |element| f32::from_ne_bytes(element).into()),
+        _ => read(bytes, numbers, f64::from_ne_bytes),
+    }
+}
+
+fn write_numbers(bytes: &mut [u8], kind: TypedKind, numbers: &[f64]) {
+    fn write<const SIZE: usize>(bytes: &mut [u8], numbers: &[f64], convert: impl Fn(f64) -> [u8; SIZE]) {
+        bytes.as_chunks_mut().0.iter_mut().zip(numbers).for_each(|(element, &number)| *element = convert(number));
+    }
+    match kind {
+        TypedKind::Int8 | TypedKind::Uint8 => write(bytes, numbers, |x| [number::to_int32(x) as u8]),
+        TypedKind::Uint8Clamped => write(bytes, numbers, |x| [x.round_ties_even() as u8]),
+        TypedKind::Int16 | TypedKind::Uint16 => write(bytes, numbers, |x| (number::to_int32(x) as u16).to_ne_bytes()),
+        TypedKind::Int32 | TypedKind::Uint32 => write(bytes, numbers, |x| number::to_int32(x).to_ne_bytes()),
+        TypedKind::Float16 => write(bytes, numbers, |x| number::to_half(x).to_ne_bytes()),
+        TypedKind::Float32 => write(bytes, numbers, |x| (x as f32).to_ne_bytes()),
+        _ => write(bytes, numbers, f64::to_ne_bytes),
+    }
 }
 
 /// <https://tc39.es/ecma262/#sec-typedarraycreatefromctor>

@@ -323,7 +323,7 @@ fn sort_numerically(vm: &mut Vm, view: TypedArray) -> Completion<()> {
     if is_signed {
         flip(vm, false);
     }
-    let sorted = sort_in_steps(vm, view.len(), |vm, range, middle| {
+    let sorted = sort_in_steps(vm, view.len(), kind.size(), |vm, range, middle| {
         with_elements!(vm, view, |elements: &mut [Bits]| sort_step(&mut elements[range], middle, Bits::cmp));
     });
     if is_signed {

@@ -70,6 +70,14 @@ impl<'a> Cursor<'a> {
             .then(|| digits.iter().zip([100, 10, 1]).map(|(digit, weight)| i64::from(digit - b'0') * weight).sum())
     }
 
+    /// What may follow the seconds in a loose spelling.
+    fn milliseconds(&mut self) -> Option<i64> {
+        if self.eat(b':') {
+            return self.number().map(|number| number.0).filter(|&milliseconds| milliseconds < 1000);
+        }
+        if self.eat(b'.') { self.fraction() } else { Some(0) }
+    }
+
     /// `h`, `hh`, `hmm`, `hhmm` or `hh:mm`, as minutes.
     fn offset(&mut self) -> Option<i64> {
         match self.number()? {
@@ -136,7 +144,7 @@ fn loose(mut text: Cursor) -> Option<Reading> {
             if time.is_none() && text.eat(b':') {
                 let minute = text.number().map_or(0, |minute| minute.0);
                 let second = if text.eat(b':') { text.number()?.0 } else { 0 };
-                time = Some([number, minute, second, if text.eat(b'.') { text.fraction()? } else { 0 }]);
+                time = Some([number, minute, second, text.milliseconds()?]);
             } else if numbers.len() < 3 {
                 numbers.push(number);
                 text.eat(b'-');

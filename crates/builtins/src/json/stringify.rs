@@ -41,7 +41,7 @@ pub fn stringify(vm: &mut Vm, value: Value, filter: Value, space: Value) -> Comp
         holder.put(vm, names::EMPTY, value, Flags::DEFAULT);
     }
     let Some(value) = writer.prepare(vm, holder, names::EMPTY, value)? else { return Ok(None) };
-    writer.value(vm, value)?;
+    writer.value(vm, names::EMPTY, value)?;
     writer.text.finish(vm).map(Some)
 }
 
@@ -129,15 +129,15 @@ impl Writer {
         self.text.push(ascii.as_bytes());
     }
 
-    fn value(&mut self, vm: &mut Vm, value: Value) -> Completion<()> {
+    fn value(&mut self, vm: &mut Vm, key: PropertyKey, value: Value) -> Completion<()> {
         match value.unpack() {
-            Unpacked::String(string) => self.quoted(string.flat(vm).units()),
+            Unpacked::String(string) => self.quoted(vm, string)?,
             Unpacked::Number(number) if number.is_finite() => push_text(vm, &mut self.text, value)?,
             Unpacked::Boolean(boolean) => self.push(if boolean { "true" } else { "false" }),
             Unpacked::BigInt(_) => return Err(vm.type_error("Do not know how to serialize a BigInt")),
             Unpacked::Object(object) => match object.as_instance::<RawJson>() {
                 Some(raw) => self.text.push_string(vm, raw.text),
-                None => self.container(vm, object)?,
+                None => self.container(vm, key, object)?,
             },
             _ => self.push("null"),
         }
@@ -146,7 +146,9 @@ impl Writer {
 
     /// <https://tc39.es/ecma262/#sec-quotejsonstring>
     #[inline]
-    fn quoted(&mut self, mut rest: Units) {
+    fn quoted(&mut self, vm: &mut Vm, string: JsString) -> Completion<()> {
+        let flat = string.flat(vm);
+        let mut rest = flat.units();
         self.push("\"");
         loop {
             let plain = plain_length(rest, true);
@@ -164,8 +166,10 @@ impl Writer {
                 _ => _ = write!(self.text, "\\u{code_point:04x}"),
             }
             rest = rest.slice(plain + 1 + usize::from(code_point >= 0x10000)..rest.len());
+            self.text.check(vm)?;
         }
         self.push("\"");
+        Ok(())
     }
 
     #[inline]
@@ -176,10 +180,12 @@ impl Writer {
         }
     }
 
-    fn container(&mut self, vm: &mut Vm, object: Object) -> Completion<()> {
+    fn container(&mut self, vm: &mut Vm, key: PropertyKey, object: Object) -> Completion<()> {
         vm.check_native_stack()?;
         if self.open.contains(&object) {
-            return Err(vm.type_error("Converting circular structure to JSON"));
+            return Err(vm.type_error(format_args!(
+                "Converting circular structure to JSON: property '{key}' closes the circle"
+            )));
         }
         let is_array = object.value().is_array(vm)?;
         self.open.push(object);
@@ -203,7 +209,7 @@ impl Writer {
             self.new_line();
             let (value, key) = (element(vm, array, index)?, index.into_key(vm));
             let value = self.prepare(vm, array, key, value)?;
-            self.value(vm, value.unwrap_or(Value::NULL))?;
+            self.value(vm, key, value.unwrap_or(Value::NULL))?;
         }
         Ok(())
     }
@@ -218,11 +224,11 @@ impl Writer {
             }
             self.new_line();
             match key.as_name() {
-                Some(name) => self.quoted(name.flat(vm).units()),
+                Some(name) => self.quoted(vm, name)?,
                 None => _ = write!(self.text, "\"{key}\""),
             }
             self.push(if self.indent.units().is_empty() { ":" } else { ": " });
-            self.value(vm, value)?;
+            self.value(vm, key, value)?;
         }
         Ok(())
     }

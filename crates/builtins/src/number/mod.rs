@@ -129,7 +129,7 @@ fn to_locale_string(vm: &mut Vm, call: Call) -> Completion<Value> {
     reject_locale(vm, call, 0)?;
     let text = match number.abs() {
         f64::INFINITY => if number < 0.0 { "-∞" } else { "∞" }.to_owned(),
-        1e15.. => format::grouped(&number.to_string()),
+        0.0 | 1e15.. => format::grouped(&number.to_string()),
         // A number counts as its shortest spelling, so a last 5 rounds up even if the exact value is a little less.
         _ if number.to_string().rsplit_once('.').is_some_and(|(_, decimals)| decimals.len() == 4) => {
             format::grouped(ryu_js::Buffer::new().format_to_fixed(number.abs().next_up().copysign(number), 3))

@@ -131,7 +131,9 @@ fn set_integrity(vm: &mut Vm, value: Value, level: Integrity) -> Completion<Valu
 
 /// <https://tc39.es/ecma262/#sec-testintegritylevel>
 fn test_integrity(vm: &mut Vm, value: Value, level: Integrity) -> Completion<Value> {
-    let Some(object) = value.as_object() else { return Ok(Value::TRUE) };
+    let Some(object) = value.as_object().filter(|object| !object.is_known_to_be(vm, level)) else {
+        return Ok(Value::TRUE);
+    };
     if object.is_extensible(vm)? {
         return Ok(Value::FALSE);
     }

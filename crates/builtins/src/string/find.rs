@@ -21,9 +21,23 @@ pub fn first(text: Units, needle: Units, start: usize) -> Option<usize> {
                 memmem::find(&rest[near..], needle).map(|far| near + far)
             }
         }
+        (Units::Utf16(rest), _) if rest.len() >= SHORT_TEXT && !needle.is_empty() => first_in_wide(rest, needle),
         _ => search(rest.len(), needle.len(), |at| rest.get(at), |at| needle.get(at)),
     };
     offset.map(|offset| start + offset)
+}
+
+/// Skips to where the needle's two ends both fit, a block at a time, which compilers turn into vector instructions.
+fn first_in_wide(text: &[u16], needle: Units) -> Option<usize> {
+    const BLOCK: usize = 16;
+    let (first, last) = (needle.get(0)?, needle.get(needle.len() - 1)?);
+    let (heads, tails) = (text.as_chunks::<BLOCK>().0, text[needle.len() - 1..].as_chunks::<BLOCK>().0);
+    let is_miss = |(heads, tails): &(&[u16; BLOCK], &[u16; BLOCK])| {
+        heads.iter().zip(*tails).fold(true, |miss, (&head, &tail)| miss & ((head != first) | (tail != last)))
+    };
+    let skipped = heads.iter().zip(tails).take_while(is_miss).count() * BLOCK;
+    let rest = &text[skipped..];
+    search(rest.len(), needle.len(), |at| rest.get(at).copied(), |at| needle.get(at)).map(|offset| skipped + offset)
 }
 
 /// The last position up to `start` at which `text` has `needle`.

@@ -41,10 +41,16 @@ fn next(text: Units, byte: u8, start: usize) -> Option<usize> {
     find::first(text, Units::Latin1(&[byte]), start)
 }
 
+/// From this length on, the text before the first match and after the last is shared and not copied. A loop that eats a
+/// string from one end then takes linear time.
+const MIN_SHARED_LENGTH: usize = 256;
+
 /// Takes the matches in `text` from left to right.
 pub struct Rewriter {
     text: Flat,
     replacement: Replacement,
+    /// The length of the start of `text` that comes before what is in `builder`.
+    shared: usize,
     builder: StringBuilder,
     /// The end of the last match. `None` before the first.
     copied: Option<usize>,
@@ -52,14 +58,16 @@ pub struct Rewriter {
 
 impl Rewriter {
     pub fn new(vm: &mut Vm, text: JsString, replacement: Replacement) -> Rewriter {
-        Rewriter { text: text.flat(vm), replacement, builder: StringBuilder::default(), copied: None }
+        Rewriter { text: text.flat(vm), replacement, shared: 0, builder: StringBuilder::default(), copied: None }
     }
 
     pub fn replace(&mut self, vm: &mut Vm, found: &impl Found) -> Completion<()> {
-        let ((start, length), copied) = (found.extent(), self.copied.unwrap_or(0));
+        let (start, length) = found.extent();
         if self.copied.is_none() {
-            self.builder = StringBuilder::with_capacity(self.text.units().len() + 16);
+            self.shared = if start >= MIN_SHARED_LENGTH { start } else { 0 };
+            self.builder = StringBuilder::with_capacity(self.text.units().len().min(2 * MIN_SHARED_LENGTH) + 16);
         }
+        let copied = self.copied.unwrap_or(self.shared);
         let mark = self.builder.len();
         self.builder.push(self.text.units().slice(copied.min(start)..start));
         match &self.replacement {
@@ -82,9 +90,19 @@ impl Rewriter {
     }
 
     pub fn finish(mut self, vm: &mut Vm) -> Completion<Value> {
-        let (Some(copied), text) = (self.copied, self.text.units()) else { return Ok(self.text.string().value()) };
-        self.builder.push(text.slice(copied.min(text.len())..text.len()));
-        Ok(self.builder.finish(vm)?.value())
+        let (string, text) = (self.text.string(), self.text.units());
+        let Some(copied) = self.copied.map(|copied| copied.min(text.len())) else { return Ok(string.value()) };
+        let tail = if text.len() - copied >= MIN_SHARED_LENGTH { copied } else { text.len() };
+        self.builder.push(text.slice(copied..tail));
+        let mut result = self.builder.finish(vm)?;
+        if self.shared > 0 {
+            result = string.substring(vm, 0, self.shared).concat(vm, result)?;
+        }
+        if tail < text.len() {
+            let tail = string.substring(vm, tail, text.len());
+            result = result.concat(vm, tail)?;
+        }
+        Ok(result.value())
     }
 }
 

@@ -1,7 +1,5 @@
 //! The string methods that need to know about Unicode.
 
-use std::cmp::Ordering;
-
 use icu_normalizer::{ComposingNormalizerBorrowed, DecomposingNormalizerBorrowed};
 use tierce_vm::{Call, Completion, Flat, StringBuilder, Units, Value, Vm};
 
@@ -13,17 +11,30 @@ fn is_ascii(units: Units) -> bool {
 
 /// Applies `transform` to each stretch of text between lone surrogates, which stay as they are.
 fn map_text(vm: &mut Vm, string: &Flat, transform: impl Fn(&str) -> String) -> Completion<Value> {
+    const LONG_STRETCH: usize = 1 << 16;
+    /// One character can decompose into 18, which are then held twice.
+    const MAX_GROWTH: usize = 24;
+    // Between two of these, neither case nor normalization looks across.
+    let stands_alone = |c: char| c.is_ascii_alphanumeric() || matches!(c, ' ' | 'À'..='ʯ' | 'Ѐ'..='ҁ' | '一'..='鿿');
     let (mut builder, mut stretch) = (StringBuilder::default(), String::new());
+    let flush = |vm: &mut Vm, builder: &mut StringBuilder, stretch: &mut String| {
+        vm.reserve(stretch.len() * MAX_GROWTH)?;
+        builder.push_str(&transform(stretch));
+        stretch.clear();
+        builder.check(vm)
+    };
     for decoded in char::decode_utf16(string.units().iter()) {
+        let is_cut =
+            |&next: &char| stretch.len() >= LONG_STRETCH && stands_alone(next) && stretch.ends_with(stands_alone);
+        if decoded.as_ref().map_or(true, is_cut) {
+            flush(vm, &mut builder, &mut stretch)?;
+        }
         match decoded {
             Ok(character) => stretch.push(character),
-            Err(error) => {
-                builder.push_str(&transform(&std::mem::take(&mut stretch)));
-                builder.push_unit(error.unpaired_surrogate());
-            }
+            Err(error) => builder.push_unit(error.unpaired_surrogate()),
         }
     }
-    builder.push_str(&transform(&stretch));
+    flush(vm, &mut builder, &mut stretch)?;
     Ok(builder.finish(vm)?.value())
 }
 
@@ -83,35 +94,5 @@ pub fn to_well_formed(vm: &mut Vm, call: Call) -> Completion<Value> {
 pub fn locale_compare(vm: &mut Vm, call: Call) -> Completion<Value> {
     let (a, b) = (this_string(vm, call)?.flat(vm), call.arg(0).to_string(vm)?.flat(vm));
     reject_locale(vm, call, 1)?;
-    let order = if let (Units::Latin1(a), Units::Latin1(b)) = (a.units(), b.units())
-        && a.is_ascii()
-        && b.is_ascii()
-    {
-        // What both start with decides nothing.
-        let common = a.iter().zip(b).take_while(|(a, b)| a == b).count();
-        let [a, b] = [a, b].map(|text| text[common..].iter().copied().map(char::from));
-        collate(a, b)
-    } else {
-        let decompose =
-            |text: &Flat| DecomposingNormalizerBorrowed::new_nfd().normalize(&text.units().to_string()).into_owned();
-        collate(decompose(&a).chars(), decompose(&b).chars())
-    };
-    Ok(Value::int32(order as i32))
-}
-
-/// Dictionary order for decomposed text: by letter, then by accent, then with small letters first. For ASCII and
-/// accented Latin letters this is Unicode's default collation. Other letters sort by code point.
-fn collate<I: Iterator<Item = char> + Clone>(a: I, b: I) -> Ordering {
-    const BEFORE_DIGITS: &str = "\t\n\u{B}\u{C}\r _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$";
-    /// Accents in their order: acute, grave, breve, circumflex, caron, ring, diaeresis, double acute and tilde.
-    const ACCENTS: &str = "\u{301}\u{300}\u{306}\u{302}\u{30C}\u{30A}\u{308}\u{30B}\u{303}";
-    let is_accent = |c: &char| ('\u{300}'..='\u{36F}').contains(c);
-    let letter = |c: char| match c {
-        _ if c.is_ascii_alphanumeric() => c.to_ascii_lowercase() as usize,
-        _ => BEFORE_DIGITS.find(c).unwrap_or_else(|| 0x80 + c.to_lowercase().next().unwrap_or(c) as usize),
-    };
-    let letters = |text: &I| text.clone().filter(|c| !is_accent(c)).map(letter);
-    let accents = |text: &I| text.clone().map(|c| is_accent(&c).then(|| ACCENTS.find(c).unwrap_or(c as usize)));
-    let capitals = |text: &I| text.clone().map(char::is_uppercase);
-    letters(&a).cmp(letters(&b)).then_with(|| accents(&a).cmp(accents(&b))).then_with(|| capitals(&a).cmp(capitals(&b)))
+    Ok(Value::int32(super::collation::compare(a.units(), b.units()) as i32))
 }

@@ -187,6 +187,15 @@ impl Object {
         Ok(false)
     }
 
+    /// Whether the shape alone shows that the object is at least this locked down.
+    pub fn is_known_to_be(self, vm: &Vm, level: Integrity) -> bool {
+        self.shape(vm).has(if level == Integrity::Frozen {
+            ShapeFlags::ELEMENTS_FROZEN
+        } else {
+            ShapeFlags::ELEMENTS_SEALED
+        })
+    }
+
     /// <https://tc39.es/ecma262/#sec-setintegritylevel>
     pub fn try_set_integrity(self, vm: &mut Vm, level: Integrity) -> Completion<bool> {
         let frozen = level == Integrity::Frozen;
