@@ -105,6 +105,22 @@ runtime_functions! {
     ImportMeta(module)
     /// `referrer` is the running function.
     Import(referrer, specifier, options)
+
+    /// This and those after it are for tests, with the meanings that they have in V8.
+    PrepareFunctionForOptimization(function)
+    OptimizeFunctionOnNextCall(function)
+    /// `%OptimizeFunctionOnNextCall` with two arguments.
+    OptimizeFunctionInMode(function, mode)
+    OptimizeOsr()
+    NeverOptimizeFunction(function)
+    DeoptimizeFunction(function)
+    DeoptimizeNow()
+    DisableOptimizationFinalization()
+    WaitForBackgroundOptimization()
+    FinalizeOptimization()
+    CollectGarbage(ignored)
+    /// `"uncompiled"`, `"interpreter"`, `"baseline"` or `"optimized"`.
+    GetTier(function)
 }
 
 /// What a function is to the property that it is defined as, as an int32.

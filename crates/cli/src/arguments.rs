@@ -42,6 +42,27 @@ pub struct Arguments {
     /// Threads that compile beside the script; with 0, the script's own thread does it
     #[arg(long, value_name = "N", help_heading = ENGINE)]
     compile_threads: Option<usize>,
+    /// How many functions may wait for the optimizer
+    #[arg(long, value_name = "N", default_value = "8", help_heading = ENGINE)]
+    compile_queue: usize,
+    /// Make compile threads pause before each job
+    #[arg(long, value_name = "MS", default_value = "0", help_heading = ENGINE)]
+    compile_delay: u32,
+    /// Whether a hot loop waits for its optimized code or runs on
+    #[arg(long, value_name = "MODE", default_value = "concurrent", help_heading = ENGINE)]
+    osr: OsrName,
+    /// Optimize only functions whose names match; * is any text, and a leading - negates
+    #[arg(long, value_name = "GLOB", allow_hyphen_values = true, help_heading = ENGINE)]
+    optimize_filter: Option<String>,
+    /// Write compiles, collections and changes of tier to this file, as trace-event JSON
+    #[arg(long, value_name = "FILE", help_heading = ENGINE)]
+    pub trace: Option<PathBuf>,
+    /// Sum the same up on standard error
+    #[arg(long, help_heading = ENGINE)]
+    pub stats: bool,
+    /// Choose what the stress modes do at random
+    #[arg(long, value_name = "N", default_value = "0", help_heading = ENGINE)]
+    seed: u64,
     /// Make rare events common, to test the engine
     #[arg(long, value_name = "LIST", value_delimiter = ',', help_heading = ENGINE)]
     stress: Vec<StressName>,
@@ -67,6 +88,15 @@ enum TierName {
 enum StressName {
     Gc,
     Jit,
+    Deopt,
+    Osr,
+    Pipeline,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum OsrName {
+    Sync,
+    Concurrent,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -78,9 +108,13 @@ enum DumpName {
 }
 
 impl Arguments {
-    pub fn runtime_settings(&self) -> Builder {
+    pub fn runtime_settings(&self, timeline: &tierce::Timeline) -> Builder {
         let mut builder = Runtime::builder()
             .perf_map(self.perf_map)
+            .compile_queue(self.compile_queue)
+            .compile_delay(Duration::from_millis(self.compile_delay.into()))
+            .sync_osr(self.osr == OsrName::Sync)
+            .stress_seed(self.seed)
             .allow_natives_syntax(self.allow_natives_syntax)
             .max_tier(match self.max_tier {
                 _ if self.jitless => Tier::Interpreter,
@@ -91,12 +125,21 @@ impl Arguments {
         if let Some(bytes) = self.max_memory {
             builder = builder.memory_limit(usize::try_from(bytes).unwrap_or(usize::MAX));
         }
+        if let Some(pattern) = &self.optimize_filter {
+            builder = builder.optimize_filter(pattern);
+        }
+        if self.stats || self.trace.is_some() {
+            builder = builder.timeline(timeline);
+        }
         if let Some(count) = self.compile_threads {
             builder = builder.compile_threads(count);
         }
         for stress in &self.stress {
             builder = builder.stress(match stress {
                 StressName::Gc => Stress::Gc,
+                StressName::Deopt => Stress::Deopt,
+                StressName::Osr => Stress::Osr,
+                StressName::Pipeline => Stress::Pipeline,
                 StressName::Jit => Stress::Jit,
             });
         }

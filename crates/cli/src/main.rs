@@ -24,10 +24,11 @@ impl From<tierce::Error> for Failure {
 }
 
 fn main() -> ExitCode {
-    let arguments = Arguments::parse();
+    let (arguments, timeline) = (Arguments::parse(), tierce::Timeline::default());
     // The process is about to end, which frees the runtime faster than dropping it would.
-    let mut js = std::mem::ManuallyDrop::new(arguments.runtime_settings().build());
-    let (report, status) = match run(&mut js, &arguments) {
+    let mut js = std::mem::ManuallyDrop::new(arguments.runtime_settings(&timeline).build());
+    let result = run(&mut js, &arguments);
+    let (report, status) = match result.and(show_timeline(&timeline, &arguments)) {
         Ok(()) => return ExitCode::SUCCESS,
         Err(Failure::Unreadable(problem)) => (problem, 2),
         Err(Failure::Script(error)) => match error.kind() {
@@ -37,6 +38,15 @@ fn main() -> ExitCode {
     };
     let _ = writeln!(std::io::stderr(), "{report}");
     ExitCode::from(status)
+}
+
+fn show_timeline(timeline: &tierce::Timeline, arguments: &Arguments) -> Result<(), Failure> {
+    if arguments.stats {
+        let _ = write!(std::io::stderr(), "{}", timeline.summary());
+    }
+    let Some(file) = &arguments.trace else { return Ok(()) };
+    std::fs::write(file, timeline.to_json())
+        .map_err(|error| Failure::Unreadable(format!("tierce: cannot write {}: {error}", file.display())))
 }
 
 fn run(js: &mut Context, arguments: &Arguments) -> Result<(), Failure> {

@@ -11,6 +11,7 @@ const MODES: &[(&str, &[&str])] = &[
     ("baseline", &["--max-tier=baseline", "--stress=jit"]),
     ("optimized", &["--compile-threads=0"]),
     ("eager", &["--compile-threads=0", "--stress=jit"]),
+    ("exiting", &["--compile-threads=0", "--stress=deopt,osr"]),
     ("collecting", &["--compile-threads=0", "--stress=gc"]),
 ];
 

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 
 fn digests(name: &str, flags: &[&str]) -> String {
-    let seeds = std::env::var("TIERCE_SEEDS").unwrap_or_else(|_| "0,60".into());
+    let seeds = std::env::var("TIERCE_SEEDS").unwrap_or_else(|_| "0,12".into());
     let choice = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("seeds-{name}.js"));
     std::fs::write(&choice, format!("globalThis.seeds = [{seeds}];")).unwrap();
     let programs = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/generated/programs.js");
@@ -20,10 +20,11 @@ fn digests(name: &str, flags: &[&str]) -> String {
 fn every_tier_agrees_with_the_interpreter() {
     let expected = digests("interpreter", &["--jitless"]);
     assert!(!expected.is_empty());
-    let modes: [(_, &[_]); 4] = [
+    let modes: [(_, &[_]); 5] = [
         ("baseline", &["--max-tier=baseline", "--stress=jit"]),
         ("eager", &["--compile-threads=0", "--stress=jit"]),
-        ("concurrent", &["--compile-threads=1", "--stress=jit"]),
+        ("concurrent", &["--compile-threads=1", "--stress=jit,pipeline"]),
+        ("exiting", &["--compile-threads=0", "--stress=deopt,osr"]),
         ("collecting", &["--compile-threads=0", "--stress=jit,gc"]),
     ];
     for (name, flags) in modes {

@@ -175,6 +175,26 @@ impl<J: Job> Queue<J> {
         Ok(ticket)
     }
 
+    /// Runs `job` on this thread, however full the queue is, unless it has been stopped.
+    pub fn run_here(&self, job: J) -> Option<Ticket> {
+        let mut state = Some(self.state()).filter(|state| !state.is_stopped)?;
+        state.submitted += 1;
+        let ticket = Ticket(state.submitted);
+        state = self.0.run(state, Waiting { ticket, priority: 0, job }, false);
+        self.0.ask_for_worker(&mut state);
+        Some(ticket)
+    }
+
+    /// Raises a waiting job's priority by one.
+    pub fn promote(&self, ticket: Ticket) {
+        let mut state = self.state();
+        state
+            .waiting
+            .iter_mut()
+            .filter(|job| job.ticket == ticket)
+            .for_each(|job| job.priority = job.priority.saturating_add(1));
+    }
+
     /// Takes the outcomes so far, in the order in which they came.
     pub fn take_finished(&self) -> Vec<(Ticket, Outcome<J::Output>)> {
         std::mem::take(&mut self.state().finished)

@@ -30,6 +30,10 @@ pub struct Snapshot {
     pub code_number: u32,
     /// The address of a byte that becomes nonzero when the code's assumptions end.
     pub invalidated: usize,
+    /// That byte may be set even if the code assumes nothing.
+    pub is_revocable: bool,
+    /// For testing, the address of an `i32` that each check counts down, to exit once it is negative.
+    pub checks_left: Option<usize>,
 }
 
 /// Where the code starts.

@@ -22,6 +22,12 @@ pub enum Stress {
     Gc,
     /// Send nearly every function through all tiers.
     Jit,
+    /// Make the checks of optimized code fail at random.
+    Deopt,
+    /// Enter every loop in optimized code.
+    Osr,
+    /// Delay, refuse and flush compile jobs at random.
+    Pipeline,
 }
 
 /// Something to print on standard error as it is made.
@@ -111,10 +117,49 @@ impl Builder {
         self
     }
 
+    /// How many functions may wait for the optimizer. Others keep running and ask again. The default is 8.
+    pub fn compile_queue(mut self, length: usize) -> Builder {
+        self.options.tiers.compile_queue = Some(length);
+        self
+    }
+
+    /// Makes compile threads pause before each job, for tests.
+    pub fn compile_delay(mut self, delay: Duration) -> Builder {
+        self.options.tiers.compile_delay = delay;
+        self
+    }
+
+    /// Makes a hot loop wait for its optimized code, instead of running on until that is ready.
+    pub fn sync_osr(mut self, on: bool) -> Builder {
+        self.options.tiers.sync_osr = on;
+        self
+    }
+
+    /// Optimizes only functions whose names match. `*` stands for any text, and a leading `-` negates the pattern.
+    pub fn optimize_filter(mut self, pattern: &str) -> Builder {
+        self.options.tiers.optimize_filter = Some(pattern.into());
+        self
+    }
+
+    /// Records compiles, collections and changes of tier in `timeline`.
+    pub fn timeline(mut self, timeline: &crate::Timeline) -> Builder {
+        self.options.tiers.timeline = Some(timeline.clone());
+        self
+    }
+
+    /// Chooses what the stress modes do at random.
+    pub fn stress_seed(mut self, seed: u64) -> Builder {
+        self.options.tiers.stress_seed = seed;
+        self
+    }
+
     /// Turns on a stress mode.
     pub fn stress(mut self, stress: Stress) -> Builder {
         match stress {
             Stress::Gc => self.options.stress_gc = true,
+            Stress::Deopt => self.options.tiers.stress_deopt = true,
+            Stress::Osr => self.options.tiers.stress_osr = true,
+            Stress::Pipeline => self.options.tiers.stress_pipeline = true,
             Stress::Jit => self.options.tiers.stress_jit = true,
         }
         self

@@ -78,6 +78,7 @@ pub use script::Script;
 #[cfg(feature = "macros")]
 pub use tierce_macros::class;
 use tierce_vm as vm;
+pub use tierce_vm::tiers::Timeline;
 
 #[cfg(feature = "serde")]
 pub use crate::serde::Serde;

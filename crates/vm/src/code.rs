@@ -113,6 +113,7 @@ impl Code {
 
     #[cold]
     fn link(self, vm: &mut Vm) -> Completion<Feedback> {
+        let _span = tiers::span(vm, "bytecode", Some(self));
         let template = self.template();
         let bytecode = match template.compiled() {
             Some(bytecode) => bytecode,

@@ -278,8 +278,10 @@ impl Generator<'_> {
                 emit!(self, DefineElement { object, key, src, site: self.code.site() });
                 self.copy(dst, src);
             }
-            (_, count) => {
-                let matches = |function: &&RuntimeFunction| function.name() == name && function.arity() == count;
+            (name, count) => {
+                let wanted =
+                    if (name, count) == ("OptimizeFunctionOnNextCall", 2) { "OptimizeFunctionInMode" } else { name };
+                let matches = |function: &&RuntimeFunction| function.name() == wanted && function.arity() == count;
                 let Some(&function) = RuntimeFunction::ALL.iter().find(matches) else {
                     let message = format!("No native function %{name} takes {count} arguments");
                     return self.fail(CompileError::Syntax { message, offset: span.start });

@@ -32,6 +32,8 @@ pub enum ExitReason {
     Invalidated,
     /// A call threw under a handler. Nothing is wrong with the code.
     Exception,
+    /// A test made the check fail.
+    Stress,
 }
 
 /// Where a value is when an exit is taken.

@@ -194,5 +194,18 @@ pub(crate) fn call_runtime(vm: &mut Vm, function: RuntimeFunction, values: &[Val
 
         ImportMeta => Module::from_value(first).meta(vm),
         Import => module::import(vm, first, values[1], values[2]),
+
+        PrepareFunctionForOptimization
+        | OptimizeFunctionOnNextCall
+        | OptimizeFunctionInMode
+        | OptimizeOsr
+        | NeverOptimizeFunction
+        | DeoptimizeFunction
+        | DeoptimizeNow
+        | DisableOptimizationFinalization
+        | WaitForBackgroundOptimization
+        | FinalizeOptimization
+        | CollectGarbage
+        | GetTier => crate::tiers::call_native(vm, function, values),
     }
 }

@@ -20,6 +20,7 @@ impl Vm {
     }
 
     pub(crate) fn collect(&mut self, scope: Scope) {
+        let _span = tiers::span(self, "gc", None);
         tierce_asm::with_registers_on_stack(|stack_pointer| self.collect_above(scope, stack_pointer));
     }
 

@@ -105,7 +105,13 @@ pub(super) fn exit(vm: &mut Vm, frame: Frame, registers: &SavedRegisters, exit: 
 /// Records the failed guess for the next compile, and discards code that keeps failing.
 fn learn(vm: &mut Vm, code: Optimized, exit: usize) {
     let (reason, plan) = (code.exits.reason(exit), &code.exits.frames(exit)[0]);
-    if matches!(reason, ExitReason::Exception | ExitReason::Invalidated) {
+    if reason == ExitReason::Stress {
+        // Gaps of all sizes reach both the first checks of a function and those deep in its loops.
+        let longest = 4 << super::draw(vm, 10);
+        let gap = super::draw(vm, longest) as i32;
+        vm.tiers.checks_left.as_ref().inspect(|left| left.set(gap));
+    }
+    if matches!(reason, ExitReason::Exception | ExitReason::Invalidated | ExitReason::Stress) {
         return;
     }
     if let Some(function) = code_of(plan).compiled() {
@@ -114,6 +120,7 @@ fn learn(vm: &mut Vm, code: Optimized, exit: usize) {
     code.exits_taken.set(code.exits_taken.get().saturating_add(1));
     let is_spent = code.exits_taken.get() >= policy::tolerated_exits(&vm.options.tiers, code.machine_code.size());
     if is_spent && optimized::discard(vm, code) {
-        inspect::report_exit(vm, code.function.feedback.code, reason, code_of(plan), plan.pc);
+        let place = inspect::instruction(code_of(plan), plan.pc);
+        inspect::report(vm, "deopt", code.function.feedback.code, format_args!("{reason:?} at {place}"));
     }
 }

@@ -48,6 +48,8 @@ pub(super) struct Compiled {
     pub feedback: Feedback,
     pub optimized: RefCell<Vec<Optimized>>,
     pub history: Cell<History>,
+    /// How a test has asked for the next compile to be made.
+    pub demanded: Cell<Option<super::Urgency>>,
     /// See [`tierce_feedback::FunctionSnapshot::failures`].
     pub failures: RefCell<FxHashSet<(u32, u32)>>,
     /// The innermost environment of its closures that was the only one of its scope, and the depth of that.
@@ -61,6 +63,7 @@ impl Payload for Compiled {
             feedback: to.of(self.feedback),
             optimized: RefCell::default(),
             history: Cell::default(),
+            demanded: Cell::default(),
             failures: self.failures.clone(),
             sole_environment: to.of(self.sole_environment),
             sole_depth: self.sole_depth,
@@ -96,14 +99,19 @@ impl Compiled {
         find_sole(self.sole_environment, self.sole_depth)
     }
 
+    pub fn decide(&self, vm: &Vm) -> Result<tierce_feedback::Caution, policy::Refusal> {
+        policy::decide(
+            &vm.options.tiers,
+            &self.feedback.code.template().name,
+            self.feedback.bytecode(),
+            self.history.get(),
+        )
+    }
+
     pub fn renew_budget(&self, vm: &Vm) {
         let (options, bytecode, history) = (&vm.options.tiers, self.feedback.bytecode(), self.history.get());
-        let allowed = policy::decide(options, bytecode, history).is_ok();
-        self.feedback.budget.set(if allowed {
-            policy::optimizing_budget(options, bytecode, history)
-        } else {
-            policy::NEVER
-        });
+
+        self.feedback.budget.set(policy::optimizing_budget(options, bytecode, history));
     }
 }
 
@@ -129,6 +137,7 @@ pub(super) fn compile_baseline(vm: &mut Vm, function: Closure) -> Option<Record<
     let stubs = (vm.options.tiers.max_tier > super::Tier::Interpreter).then(stubs).flatten()?;
     let bytecode = feedback.bytecode();
     let compile = || {
+        let _span = inspect::span(vm, "baseline", Some(code));
         let show = |machine_code: &_, offsets: &_| inspect::dump_baseline(vm, code, machine_code, offsets);
         BaselineCode::compile(bytecode, stubs, show)
             .ok()
@@ -143,6 +152,7 @@ pub(super) fn compile_baseline(vm: &mut Vm, function: Closure) -> Option<Record<
         feedback,
         optimized: RefCell::default(),
         history: Cell::default(),
+        demanded: Cell::default(),
         failures: RefCell::default(),
         sole_environment,
         sole_depth: sole_depth.unwrap_or(0),

@@ -4,8 +4,9 @@ use std::fmt;
 
 use tierce_asm::ExecutableCode;
 use tierce_bytecode::{Bytecode, FunctionTemplate};
-use tierce_jit::optimize::{ExitReason, Optimized};
+use tierce_jit::optimize::Optimized;
 
+use super::timeline::Span;
 use crate::{Code, Units, Vm};
 
 /// The file and line of a byte of a function's source.
@@ -54,18 +55,32 @@ pub(super) fn name_code(vm: &Vm, code: Code, tier: &str, machine_code: &Executab
     }
 }
 
-pub(super) fn report(vm: &Vm, code: Code, event: fmt::Arguments) {
-    if vm.options.tiers.dump_tiers {
-        eprintln!("{}: {event}", name_of(code));
+/// Times a phase until the result is dropped, if there is a timeline.
+#[inline]
+pub(crate) fn span(vm: &Vm, phase: &'static str, code: Option<Code>) -> Option<Span> {
+    Some(vm.options.tiers.timeline.as_ref()?.span(phase, code.map(name_of).unwrap_or_default()))
+}
+
+/// Puts an event on the timeline.
+pub(super) fn note(vm: &Vm, event: &'static str, code: Code, reason: fmt::Arguments) {
+    if let Some(timeline) = &vm.options.tiers.timeline {
+        timeline.instant(event, name_of(code), reason.to_string());
     }
 }
 
-/// `code` was discarded after an exit at `pc` of `inner`.
-pub(super) fn report_exit(vm: &Vm, code: Code, reason: ExitReason, inner: Code, pc: u32) {
-    if let Some(feedback) = inner.feedback.get().filter(|_| vm.options.tiers.dump_tiers) {
-        let (opcode, position) =
-            (feedback.bytecode().instructions.at(pc).opcode(), feedback.bytecode().position_at(pc));
-        let place = place(inner, position.map_or(inner.template().span.start, |position| position.start));
-        report(vm, code, format_args!("discarded for {reason:?} at {opcode:?} {pc} ({place})"));
+/// Puts an event on the timeline and in the dump.
+pub(super) fn report(vm: &Vm, event: &'static str, code: Code, reason: fmt::Arguments) {
+    note(vm, event, code, reason);
+    if vm.options.tiers.dump_tiers {
+        eprintln!("{}: {event}: {reason}", name_of(code));
     }
+}
+
+/// An instruction and its place in the source, worked out only if it is shown.
+pub(super) fn instruction(code: Code, pc: u32) -> impl fmt::Display {
+    fmt::from_fn(move |f| {
+        let Some(feedback) = code.feedback.get() else { return Ok(()) };
+        let offset = feedback.bytecode().position_at(pc).map_or(code.template().span.start, |position| position.start);
+        write!(f, "{:?} ({})", feedback.bytecode().instructions.at(pc).opcode(), place(code, offset))
+    })
 }

@@ -9,21 +9,28 @@ mod function;
 mod helpers;
 mod inspect;
 mod jobs;
+mod natives;
 mod optimized;
+mod options;
 mod policy;
 mod snapshot;
+mod timeline;
 
 use std::sync::OnceLock;
 
 pub(crate) use function::CodeState;
 use function::EntryPoint;
-pub(crate) use inspect::dump_bytecode;
+pub(crate) use inspect::{dump_bytecode, span};
+use jobs::Urgency;
 pub(crate) use jobs::install_finished;
+pub(crate) use natives::call_native;
 pub(crate) use optimized::{inlined_frames, invalidate};
+pub use options::{Tier, TierOptions};
 pub(crate) use policy::first_budget;
 use tierce_bytecode::Opcode;
 use tierce_feedback::Program;
 use tierce_jit::Stubs;
+pub use timeline::Timeline;
 
 use crate::call::to_bits;
 use crate::interpreter::{self, Start};
@@ -34,36 +41,24 @@ use crate::{Closure, Code, Completion, Trace, Tracer, Validity, Value, Vm};
 pub(crate) const CALL_COST: i32 = tierce_jit::baseline::CALL_COST;
 pub(crate) const LOOP_COST: i32 = 1;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Tier {
-    Interpreter,
-    Baseline,
-    #[default]
-    Optimized,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct TierOptions {
-    /// With `Interpreter`, no executable memory is used at all.
-    pub max_tier: Tier,
-    /// `None` for as many as suit the machine; 0 to compile on the script's thread.
-    pub compile_threads: Option<usize>,
-    /// Tiny thresholds, so that nearly every function goes through all tiers.
-    pub stress_jit: bool,
-    pub dump_bytecode: bool,
-    pub dump_ir: bool,
-    pub dump_machine_code: bool,
-    /// Reports each compile, exit and invalidation.
-    pub dump_tiers: bool,
-    pub perf_map: bool,
-}
-
 #[derive(Default)]
 pub(crate) struct State {
     jobs: jobs::Jobs,
     codes: optimized::Codes,
     /// Holds until a buffer is detached or resized. It is made when first needed, and never again.
     buffers_stay: Option<Validity>,
+    /// How many random numbers the stress modes have drawn.
+    draws: u64,
+    /// Under `stress_deopt`, the checks that may pass before one is made to fail.
+    checks_left: Option<Box<std::cell::Cell<i32>>>,
+}
+
+/// A number below `limit` for a stress mode, which follows from the seed.
+fn draw(vm: &mut Vm, limit: u32) -> u32 {
+    vm.tiers.draws += 1;
+    let bits =
+        std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, (vm.options.tiers.stress_seed, vm.tiers.draws));
+    (bits.wrapping_mul(bits | 1) >> 32) as u32 % limit
 }
 
 /// `None` where no code can be generated.
@@ -123,14 +118,17 @@ fn on_hot_loop(vm: &mut Vm, frame: Frame, pc: u32) -> Option<usize> {
     let (function, budget, entry) = (frame.callee(), &frame.feedback().budget, EntryPoint::Loop(pc));
     let compiled = function.code.compiled()?;
     if budget.get() < 0 && compiled.code_for(entry).is_none() {
-        if function.code.entry.get() == compiled.baseline().code().address() {
+        let is_eager = vm.options.tiers.stress_osr || compiled.demanded.get().is_some();
+        if function.code.entry.get() == compiled.baseline().code().address() && !is_eager {
             function.code.entry.set(trapped_entry());
             budget.set(policy::loop_patience(&vm.options.tiers, frame.feedback().bytecode()));
         } else {
             jobs::request(vm, function, entry, Some(frame));
         }
     }
-    optimized::entry_into(vm, frame, entry)
+    let address = optimized::entry_into(vm, frame, entry)?;
+    inspect::note(vm, "osr", function.code, format_args!("entered"));
+    Some(address)
 }
 
 extern "C" fn on_trapped_call(vm: &mut Vm, frame: Frame, count: u32, new_target: Value) -> u64 {

@@ -215,17 +215,15 @@ pub(super) fn discard_all(vm: &mut Vm) {
 /// What was assumed about `cell`, which was watched, is no longer true. This must not collect.
 pub(crate) fn invalidate(vm: &mut Vm, cell: Value) {
     for code in vm.tiers.codes.watchers.remove(&cell.bits()).unwrap_or_default() {
-        code.invalidated.set(true);
-        if discard(vm, code) {
-            inspect::report(
-                vm,
-                code.function.feedback.code,
-                format_args!(
-                    "invalidated by a change to a {:?}",
-                    cell.cell_kind().unwrap_or(tierce_layout::CellKind::Validity)
-                ),
-            );
-        }
+        revoke(vm, code, "an assumption ended");
+    }
+}
+
+/// Discards the code, and makes the frames that are running it exit when their calls return.
+pub(super) fn revoke(vm: &mut Vm, code: Optimized, reason: &str) {
+    code.invalidated.set(true);
+    if discard(vm, code) {
+        inspect::report(vm, "deopt", code.function.feedback.code, format_args!("{reason}"));
     }
 }
 

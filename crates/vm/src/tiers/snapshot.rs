@@ -31,8 +31,6 @@ pub(super) struct Request {
     pub entry: EntryPoint,
     pub frame: Option<Frame>,
     pub caution: Caution,
-    pub number: u32,
-    pub invalidated: usize,
 }
 
 /// A function that may be inlined. The greatest is the most promising.
@@ -58,7 +56,7 @@ struct Recorder<'a> {
 }
 
 /// Gives the snapshot, and the cells that must live as long as it or its code. This never collects.
-pub(super) fn take(vm: &mut Vm, request: Request) -> (Snapshot, Vec<Value>) {
+pub(super) fn take(vm: &mut Vm, request: Request, code_number: u32, invalidated: usize) -> (Snapshot, Vec<Value>) {
     let entry = match (request.entry, request.frame) {
         (EntryPoint::Loop(pc) | EntryPoint::Resume(pc), Some(frame)) => {
             let feedback = frame.feedback();
@@ -77,8 +75,14 @@ pub(super) fn take(vm: &mut Vm, request: Request) -> (Snapshot, Vec<Value>) {
         fixed_slots: FxHashMap::default(),
         lookups: FxHashMap::default(),
         realm: realm(vm),
-        code_number: request.number,
-        invalidated: request.invalidated,
+        code_number,
+        invalidated,
+        is_revocable: vm.options.allow_natives,
+        checks_left: vm
+            .options
+            .tiers
+            .stress_deopt
+            .then(|| vm.tiers.checks_left.get_or_insert_default().as_ptr() as usize),
     };
     let (candidates, visited) = Default::default();
     let mut recorder = Recorder { vm, snapshot, others: Vec::new(), candidates, visited, closures: Vec::new() };
@@ -195,7 +199,11 @@ impl Recorder<'_> {
     }
 
     fn propose(&mut self, callee: Value, frequency: f32, depth: usize) {
-        let Some(code) = as_code(callee).filter(|code| code.compiled().is_some()) else { return };
+        let Some(code) =
+            as_code(callee).filter(|code| code.compiled().is_some_and(|compiled| !compiled.history.get().is_forbidden))
+        else {
+            return;
+        };
         let words = code.feedback.get().map_or(u32::MAX, |feedback| feedback.bytecode().instructions.end());
         let is_useful = words <= Snapshot::TINY_WORDS
             || words <= Snapshot::MAX_INLINED_WORDS && frequency >= Snapshot::MIN_FREQUENCY;

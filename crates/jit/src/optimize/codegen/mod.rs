@@ -109,7 +109,7 @@ pub fn generate(
     let uses = find_uses(graph);
     let ops = || graph.blocks.iter().flat_map(|block| &block.nodes).map(|&node| graph[node].op);
     let calls = ops().any(Op::runs_script);
-    let has_assumptions = !tables.assumptions.is_empty();
+    let has_assumptions = !tables.assumptions.is_empty() || snapshot.is_revocable;
     let is_needed = |op| match op {
         Op::Poll { on_entry: true, .. } => calls,
         Op::CheckValid => has_assumptions,
@@ -231,6 +231,11 @@ impl<'a> Generator<'a> {
                     notes.push((self.asm.here(), self.graph.describe(node)));
                 }
                 let current = self.operands(&self.graph[node], inst, output.inst_allocs(inst));
+                if let Some(counter) = self.snapshot.checks_left.filter(|_| current.node.op.effects().exits) {
+                    let exit = self.exit(&current, ExitReason::Stress);
+                    self.asm.mov(B64, SCRATCH, counter);
+                    self.asm.count_down(B32, Mem::new(SCRATCH, 0), 1, exit);
+                }
                 self.node(&current, next);
             }
         }

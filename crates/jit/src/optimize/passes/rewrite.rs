@@ -113,7 +113,7 @@ impl Rewrite<'_, '_> {
                 let edges = self.writer.switch(inputs[0], self.old.switches[table as usize].clone(), successors.len());
                 successors.iter().zip(edges).for_each(|(next, edge)| self.labels[next.index()].add(edge, Vec::new()));
             }
-            Op::CheckValid if !self.writer.is_stale() || self.writer.assumptions.is_empty() => {}
+            Op::CheckValid if !self.writer.is_stale() => {}
             op => self.nodes[id.index()] = self.writer.emit_typed(op, &inputs, node.ty),
         }
     }
