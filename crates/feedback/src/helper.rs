@@ -51,7 +51,9 @@ helpers! {
     StrictEqual,
     /// `(vm, lhs, rhs) -> string`: concatenates two strings, or gives 0 without throwing if that is too long. Leaf.
     Concat,
-    /// `(vm, string)`: flattens a rope. Leaf.
+    /// `(vm, number) -> string`. Leaf.
+NumberToString,
+/// `(vm, string)`: flattens a rope. Leaf.
     Flatten,
     /// `(vm, code unit) -> string`. Leaf.
     StringFromUnit,

@@ -137,6 +137,14 @@ pub enum Contents {
         length: usize,
         validity: u64,
     },
+    /// A string of one code unit.
+    Character(u16),
+    BoundFunction {
+        target: u64,
+        this: u64,
+        arguments: Box<[u64]>,
+        code: u64,
+    },
     /// The constant behind an array literal.
     List(Box<[u64]>),
 }

@@ -84,6 +84,9 @@ fn simple_test(asm: &mut Assembler, value: Gpr, set: Type, when: bool, target: L
 
 impl ValueOps for Assembler {
     fn branch_type(&mut self, value: Gpr, mut known: Type, wanted: Type, when: bool, target: Label) {
+        if !wanted.is(Type::CELL) && SIMPLE_TESTS.contains(&wanted) && known.may_be(wanted) && !known.is(wanted) {
+            return simple_test(self, value, wanted, when, target);
+        }
         let jumps = if when { wanted } else { Type::ANY - wanted };
         let done = self.label();
         // Each round settles the largest set of the remaining types that one comparison can.
@@ -92,14 +95,16 @@ impl ValueOps for Assembler {
             let usable = SIMPLE_TESTS.into_iter().filter(|set| is_cell || !set.is(Type::CELL));
             let sides = usable.flat_map(|set| [(set, true, known & set), (set, false, known - set)]);
             let uniform = |part: Type| part.is(jumps) || !part.may_be(jumps);
-            let mut settled = sides.filter(|&(_, _, part)| part != Type::NONE && part != known && uniform(part));
-            let decisive = settled.clone().find(|&(_, _, part)| part == known & jumps);
-            let toward_cells = settled.clone().find(|&(_, _, part)| (known - part).is(Type::CELL | Type::HOLE));
-            let of_numbers = settled.clone().find(|&(set, inside, _)| set == Type::INT32 && inside);
-            let wanted_part = settled.clone().find(|&(_, inside, part)| inside && part.is(wanted));
+            let settled = sides.filter(|&(_, _, part)| part != Type::NONE && part != known && uniform(part));
             let splits_numbers = !uniform(known & Type::NUMBER);
-            let choice = decisive.or(toward_cells).or(of_numbers.filter(|_| splits_numbers)).or(wanted_part);
-            let (set, inside, part) = choice.or_else(|| settled.next()).expect("some test splits any two types");
+            let rank = |&(set, inside, part): &(Type, bool, Type)| match () {
+                _ if part == known & jumps => 0,
+                _ if (known - part).is(Type::CELL | Type::HOLE) => 1,
+                _ if set == Type::INT32 && inside && splits_numbers => 2,
+                _ if inside && part.is(wanted) => 3,
+                _ => 4,
+            };
+            let (set, inside, part) = settled.min_by_key(rank).expect("some test splits any two types");
             simple_test(self, value, set, inside, if part.is(jumps) { target } else { done });
             known = known - part;
         }

@@ -60,6 +60,7 @@ impl Workers for BytecodeWorkers {
 impl Vm {
     /// Runs a compile that the runtime's limits can stop. [`Vm::compile_error`] then ends the script. This never collects.
     pub fn compile<T>(&mut self, compile: impl FnOnce(&CompileOptions) -> T) -> T {
+        let _span = crate::tiers::span(self, "parse", None);
         let (options, memory_limit) = (self.compile_options(), self.options.memory_limit);
         let vm = RefCell::new(self);
         let stop = |bytes: usize| bytes > memory_limit || vm.borrow_mut().must_end();

@@ -35,6 +35,7 @@ pub(super) fn address(helper: Helper) -> usize {
         Compare => compare,
         StrictEqual => strict_equal,
         Concat => concat,
+        NumberToString => number_to_string,
         Flatten => flatten,
         StringFromUnit => string_from_unit,
         ToBoolean => to_boolean,
@@ -122,6 +123,10 @@ extern "C" fn strict_equal(vm: &mut Vm, lhs: Value, rhs: Value) -> bool {
 
 extern "C" fn concat(vm: &mut Vm, lhs: JsString, rhs: JsString) -> Option<JsString> {
     lhs.try_concat(vm, rhs)
+}
+
+extern "C" fn number_to_string(vm: &mut Vm, number: Value) -> JsString {
+    vm.number_to_string(number.as_number().unwrap_or_default())
 }
 
 extern "C" fn flatten(vm: &mut Vm, string: JsString) {

@@ -162,10 +162,27 @@ impl Recorder<'_> {
                 prototype: closure.own_prototype(self.vm).bits(),
                 intrinsic: None,
             }
+        } else if let Some(string) = cell.as_string().filter(|string| string.len() == 1) {
+            Contents::Character(string.flat(self.vm).units().get(0).unwrap_or_default())
         } else if let Some(native) = cell.as_native() {
             let intrinsic = native.native.intrinsic.filter(|_| native.realm == self.vm.realm());
             // SAFETY: every callable starts as a function does.
             let code = unsafe { native.cast::<tierce_layout::cells::Function>() }.code as u64;
+            let is_simple = |bound: &crate::Record<crate::BoundFunction>| {
+                bound.target.as_closure().is_some() && bound.arguments.is_none_or(|list| list.len() <= MAX_LIST_LENGTH)
+            };
+            if let Some(bound) = cell.as_bound_function().filter(is_simple) {
+                let arguments = bound.arguments.map(|list| list.values(self.vm).to_vec()).unwrap_or_default();
+                // The others are not described, which could lead down a chain of bound functions of any length.
+                self.describe(bound.target);
+                let arguments = arguments.into_iter().map(Value::bits).collect();
+                return Contents::BoundFunction {
+                    target: bound.target.bits(),
+                    this: bound.this.bits(),
+                    arguments,
+                    code,
+                };
+            }
             Contents::Function { code, environment: Value::UNDEFINED.bits(), prototype: Value::HOLE.bits(), intrinsic }
         } else if let Some(code) = as_code(cell) {
             Contents::Code { closure_shape: code.closure_shape }
@@ -294,7 +311,7 @@ impl Recorder<'_> {
             // SAFETY: the feedback keeps its targets alive.
             let target = unsafe { Value::from_bits(target) };
             self.describe(target);
-            self.propose(target, share(count), depth);
+            self.propose(target.as_bound_function().map_or(target, |bound| bound.target), share(count), depth);
             let intrinsic = target.as_native().and_then(|native| native.native.intrinsic);
             let forwards = matches!(intrinsic, Some(Intrinsic::FunctionCall | Intrinsic::FunctionApply));
             if forwards || !target.is_hole() && !target.is_callable() {

@@ -113,12 +113,29 @@ impl Builder<'_> {
                 self.require_type(b, Type::STRING);
                 self.checked(Op::Concat, &[a, b])
             }
+            None if binary.operator == Arithmetic::Add
+                && attempts == 0
+                && seen.is_within(Seen::NUMBER.union(Seen::STRING))
+                && [a, b].iter().any(|&operand| self.writer.type_of(operand).is(Type::STRING)) =>
+            {
+                let texts = [a, b].map(|operand| self.text_of(operand));
+                self.checked(Op::Concat, &texts)
+            }
             None if seen.intersects(Seen::NUMBER) && !seen.intersects(Seen::BIGINT) => {
                 self.speculate(true, |builder| builder.on_numbers(binary, a, b, Type::NUMBER), general)
             }
             None => general(self),
         };
         self.set(binary.dst, result);
+    }
+
+    /// Requires a string or a number, and gives it as a string.
+    fn text_of(&mut self, value: NodeId) -> NodeId {
+        let number = |builder: &mut Self| {
+            builder.require_type(value, Type::NUMBER);
+            builder.writer.emit(Op::NumberToString, &[value])
+        };
+        self.choose(Test::Is(Type::STRING), &[value], |_| value, number)
     }
 
     /// An operator that has seen only int32 operands. With `widens`, its result has not always been one.
@@ -207,6 +224,15 @@ impl Builder<'_> {
             BitNot(op) => self.with_constant(Arithmetic::BitXor, op.dst, op.src, -1, op.hint),
             ToNumber(op) => self.to_number(op.dst, op.src, op.hint),
             ToNumeric(op) => self.to_number(op.dst, op.src, op.hint),
+            ToString(op)
+                if self.frame.function.seen(op.hint).is_within(Seen::NUMBER.union(Seen::STRING))
+                    && !self.is_cautious() =>
+            {
+                let value = self.get(op.src);
+                let text = self.text_of(value);
+                self.set(op.dst, text);
+                true
+            }
             ToString(op) => self.keep_if(Type::STRING, Seen::STRING, op.dst, op.src, op.hint),
             ToPropertyKey(op) => {
                 self.keep_if(Type::VALUE - Type::OBJECT, Seen(!Seen::OBJECT.0), op.dst, op.src, op.hint)

@@ -82,7 +82,7 @@ impl<'a> Builder<'a> {
                 self.call_function(call)
             }
             _ if self.is_cautious() => self.speculate(true, callable, |builder| builder.not_callable(call.callee)),
-            Contents::Function { .. } => {
+            Contents::Function { .. } | Contents::BoundFunction { .. } => {
                 self.require_same(call.callee, target);
                 let callee = self.writer.constant(target);
                 let new_target = if call.new_target == call.callee { callee } else { call.new_target };
@@ -130,13 +130,29 @@ impl<'a> Builder<'a> {
             {
                 self.call_one_of(&callees, call)
             }
-            _ => self.intrinsic(call).unwrap_or_else(|| match self.known_code(call.callee) {
-                Some(code) => self.call_code(code, call),
-                None => self.call_entry(call),
+            _ => self.intrinsic(call).or_else(|| self.call_bound(call)).unwrap_or_else(|| {
+                match self.known_code(call.callee) {
+                    Some(code) => self.call_code(code, call),
+                    None => self.call_entry(call),
+                }
             }),
         };
         self.fallback = outer;
         result
+    }
+
+    fn call_bound(&mut self, call: Call) -> Option<NodeId> {
+        let bound = self
+            .graph()
+            .as_constant(call.callee)
+            .filter(|_| self.writer.type_of(call.new_target).is(Type::UNDEFINED))?;
+        let Contents::BoundFunction { target, this, arguments, .. } = self.snapshot.contents(bound) else {
+            return None;
+        };
+        let (callee, this) = (self.writer.constant(*target), self.value(*this));
+        let arguments: Inputs =
+            arguments.iter().map(|&bits| self.value(bits)).chain(call.arguments.iter().copied()).collect();
+        Some(self.call_function(Call { callee, this, arguments: &arguments, link: self.frame.end(), ..call }))
     }
 
     fn is_worth_a_branch(&mut self, callee: NodeId, call: Call) -> bool {

@@ -1,8 +1,9 @@
 //! Equality and order.
 
 use smallvec::smallvec;
+use tierce_asm::Cond;
 use tierce_bytecode::{CompareJump, Comparison, Hint, Register, RightOperand};
-use tierce_feedback::{Helper, Seen};
+use tierce_feedback::{Contents, Helper, Seen};
 
 use super::Builder;
 use super::arithmetic::numeric_types;
@@ -30,6 +31,9 @@ impl Builder<'_> {
         let types = [a, b].map(|operand| self.writer.type_of(operand));
         let is_strict = comparison == Comparison::StrictEqual;
 
+        if let [Some(a), Some(b)] = [a, b].map(|operand| self.single_unit(operand)) {
+            return (Test::Int(cond), smallvec![a, b]);
+        }
         if is_strict && types.iter().any(|ty| ty.is(Type::IDENTITY)) {
             return (Test::Same, smallvec![a, b]);
         }
@@ -70,6 +74,33 @@ impl Builder<'_> {
         (Test::Truthy, smallvec![self.compare_any(comparison, a, b, seen)])
     }
 
+    /// The code unit of a string that plainly has just one.
+    fn single_unit(&mut self, string: NodeId) -> Option<NodeId> {
+        match self.graph().as_constant(string).map(|cell| self.snapshot.contents(cell)) {
+            Some(&Contents::Character(unit)) => Some(self.writer.int(unit.into())),
+            _ => self.graph().operand_of(Op::StringFromUnit, string),
+        }
+    }
+
+    /// The order of two strings that differ in their first code unit, or have no other.
+    fn order_by_first_unit(&mut self, comparison: Comparison, a: NodeId, b: NodeId) -> NodeId {
+        let (zero, one) = (self.writer.int(0), self.writer.int(1));
+        let [(x, x_length), (y, y_length)] = [a, b].map(|string| {
+            self.require_type(string, Type::STRING);
+            self.single_unit(string).map_or_else(
+                || (self.code_unit(string, zero), self.writer.load(string, Field::STRING_LENGTH)),
+                |unit| (unit, one),
+            )
+        });
+        let single = |builder: &mut Self| {
+            let lengths = builder.writer.emit(Op::Wrapping(IntOp::Or), &[x_length, y_length]);
+            builder.require(Test::Int(Cond::Eq), &[lengths, one], true);
+            zero
+        };
+        self.choose(Test::Int(Cond::Eq), &[x, y], single, |_| zero);
+        self.writer.test(Test::Int(conditions(comparison, true).0), &[x, y], true)
+    }
+
     /// A comparison that has seen a mix of operands: the commonest kind inline, the rest in the runtime.
     fn compare_any(&mut self, comparison: Comparison, a: NodeId, b: NodeId, seen: Seen) -> NodeId {
         let general = |builder: &mut Self| {
@@ -80,6 +111,9 @@ impl Builder<'_> {
             Comparison::Equal if seen.intersects(Seen::STRING) => (Type::STRING, Test::StrictEqual),
             Comparison::Equal if seen.intersects(Seen::OBJECT) => (Type::OBJECT | Type::NULLISH, Test::SameOrNullish),
             _ if seen.intersects(Seen::NUMBER) => (Type::NUMBER, Test::Float(conditions(comparison, true).1)),
+            _ if seen.intersects(Seen::STRING) => {
+                return self.speculate(true, |builder| builder.order_by_first_unit(comparison, a, b), general);
+            }
             _ => return general(self),
         };
         let inline = |builder: &mut Self| {

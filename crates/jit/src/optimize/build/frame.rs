@@ -21,6 +21,8 @@ pub struct Outline {
     pub loops: BTreeMap<u32, Vec<u32>>,
     /// The size of each scope's environment.
     pub slot_counts: FxHashMap<Memo, u32>,
+    /// The step of each `for…in`, with its `pc`.
+    pub enumerations: Vec<(u32, tierce_bytecode::op::ForInStep)>,
     /// How often the busiest call has run.
     pub most_calls: u32,
 }
@@ -35,6 +37,10 @@ impl Outline {
                 Instruction::Construct(op) => op.site,
                 Instruction::Loop(op) => {
                     outline.loops.entry(op.target.from(pc)).or_default().push(pc);
+                    continue;
+                }
+                Instruction::ForInStep(op) => {
+                    outline.enumerations.push((pc, op));
                     continue;
                 }
                 Instruction::NewEnvironment(op) => {

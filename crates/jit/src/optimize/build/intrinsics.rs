@@ -2,11 +2,16 @@
 
 use tierce_asm::{Cond, FloatCond, Rounding};
 use tierce_feedback::{Assumption, Contents, Helper, Intrinsic};
-use tierce_layout::{CellKind, Elements};
+use tierce_layout::cells::Storage;
+use tierce_layout::{CellKind, Elements, Header, value};
 
 use super::Builder;
 use super::calls::Call;
+use super::literals::MAX_INLINE_ELEMENTS;
 use crate::optimize::ir::*;
+
+/// With its header, this fills a size class.
+const FIRST_CAPACITY: usize = 3;
 
 impl Builder<'_> {
     /// A call has no hint, so each failure makes the next attempt guess less: first int32 numbers and indices in range,
@@ -17,8 +22,19 @@ impl Builder<'_> {
         let &Contents::Function { intrinsic: Some(intrinsic), .. } = self.snapshot.contents(callee) else {
             return None;
         };
-        if intrinsic == ArrayConstructor && call.arguments.is_empty() && call.new_target == call.callee {
-            return Some(self.new_array(&[]));
+        if intrinsic == ArrayConstructor && call.new_target == call.callee {
+            return match *call.arguments {
+                [length] => {
+                    let length =
+                        self.graph().as_int(length).filter(|&length| length as usize <= MAX_INLINE_ELEMENTS)?;
+                    let holes = vec![self.writer.constant(value::HOLE); length as usize];
+                    Some(self.new_array(&holes))
+                }
+                _ => (call.arguments.len() <= MAX_INLINE_ELEMENTS).then(|| self.new_array(call.arguments)),
+            };
+        }
+        if intrinsic == ObjectHasOwnProperty && self.writer.type_of(call.new_target).is(Type::UNDEFINED) {
+            return self.has_enumerated_key(call);
         }
         if !self.writer.type_of(call.new_target).is(Type::UNDEFINED) {
             return None;
@@ -170,6 +186,49 @@ impl Builder<'_> {
         self.speculate(!is_in_range, inside, outside)
     }
 
+    /// Most arrays that are pushed to start with no room at all, and this spares them a call.
+    fn give_first_elements(&mut self, array: NodeId) {
+        let (capacity, zero) = (self.writer.load(array, Field::ARRAY_CAPACITY), self.writer.int(0));
+        let allocate = |builder: &mut Self| {
+            let size = size_of::<Storage>() + FIRST_CAPACITY * size_of::<u64>();
+            let (storage, capacity) = (
+                builder.allocate(Header::new(CellKind::Storage), size, &[]),
+                builder.writer.int(FIRST_CAPACITY as i32),
+            );
+            builder.writer.store(array, Field::ARRAY_CAPACITY, capacity);
+            builder.writer.store(array, Field::ELEMENTS, storage);
+            zero
+        };
+        self.choose(Test::Int(Cond::Eq), &[capacity, zero], allocate, |_| zero);
+    }
+
+    /// `hasOwnProperty` of the key that a `for…in` is at. While the loop's shape applies, all its keys are own ones.
+    fn has_enumerated_key(&mut self, call: Call) -> Option<NodeId> {
+        let pc = self.frame.pc;
+        let &(_, step) = self
+            .frame
+            .outline
+            .enumerations
+            .iter()
+            .rev()
+            .find(|(start, step)| (*start..step.target.from(*start)).contains(&pc))?;
+        let (live, &key) = (self.frame.function.liveness.live_in(pc), call.arguments.first()?);
+        let registers = Some([step.object, step.keys, step.shape, step.cursor])
+            .filter(|all| all.iter().all(|&register| live.contains(register)))?;
+        let [object, keys, shape, cursor] = registers.map(|register| self.get(register));
+        let own = |builder: &mut Self| {
+            builder.require(Test::Same, &[call.this, object], true);
+            builder.require_type(object, Type::CELL);
+            let (current, one) = (builder.writer.load(object, Field::SHAPE), builder.writer.int(1));
+            builder.require(Test::Int(Cond::Eq), &[current, shape], true);
+            let index = builder.writer.emit(Op::Wrapping(IntOp::Sub), &[cursor, one]);
+            let latest = builder.load_element(keys, index, Type::VALUE);
+            builder.require(Test::Same, &[key, latest], true);
+            builder.writer.boolean(true)
+        };
+        Some(self.speculate(true, own, |builder| builder.call_entry(call)))
+    }
+
     fn push_or_pop(&mut self, array: NodeId, pushed: Option<NodeId>) -> NodeId {
         let realm = &self.snapshot.realm;
         realm.no_inherited_elements.inspect(|&validity| self.assume(Assumption::Holds(validity)));
@@ -177,6 +236,7 @@ impl Builder<'_> {
         self.require(Test::Lacks(Elements::NOT_DENSE.union(Elements::LOCKED)), &[array], true);
         let length = self.writer.load(array, Field::ARRAY_LENGTH);
         if let Some(value) = pushed {
+            self.give_first_elements(array);
             let new_length = self.extend_to(array, length, length);
             let admitted = self.writer.emit(Op::Admit, &[array, value]);
             let stored = if self.writer.type_of(value).may_be(Type::NUMBER) { admitted } else { value };

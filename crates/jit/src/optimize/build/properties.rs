@@ -187,7 +187,7 @@ impl Builder<'_> {
     fn general_access(&mut self, access: Access, is_megamorphic: bool) -> NodeId {
         let Access { receiver, key, value, .. } = access;
         match access.general {
-            General::GetNamed if is_megamorphic => {
+            General::GetNamed | General::GetKeyed if is_megamorphic => {
                 let origin = self.origin_past_frame();
                 self.arm_for_throw();
                 self.writer.emit(Op::GetAny(origin), &[receiver, key])

@@ -134,6 +134,7 @@ impl Generator<'_> {
                 let exit = self.exit(current, ExitReason::TooLarge);
                 self.asm.branch(B64, Cond::Eq, RESULT, 0, exit);
             }
+            Op::NumberToString => self.call_with_inputs(Helper::NumberToString, current),
             Op::Random => self.call_with_inputs(Helper::Random, current),
             Op::Math(MathFunction::Unary(function)) => {
                 asm.mov_f64(regs::C_FLOAT_ARGUMENTS[0], current.float(0));

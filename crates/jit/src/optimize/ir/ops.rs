@@ -245,6 +245,7 @@ pub enum Op {
     /// `(flat string, index)`
     CodeUnit,
     StringFromUnit,
+    NumberToString,
     /// Exits if the result is too long.
     Concat,
 
@@ -261,7 +262,7 @@ pub enum Op {
         base: u32,
         instruction: usize,
     },
-    /// `(object, name)`: loads through the megamorphic table.
+    /// `(object, key)`: loads through the megamorphic table.
     GetAny(Origin),
     /// A function that calls no other needs no poll on entry.
     Poll {
@@ -298,7 +299,7 @@ impl Op {
             Test(..) | HasInChain => (Repr::Tagged, Type::BOOLEAN),
             Allocate { header, .. } => (Repr::Tagged, Type::of_kind(header.kind)),
 
-            StringFromUnit | Concat => (Repr::Tagged, Type::STRING),
+            StringFromUnit | NumberToString | Concat => (Repr::Tagged, Type::STRING),
             Call { .. } | Helper(..) | Step { .. } | GetAny(_) | Admit => (Repr::Tagged, Type::VALUE),
             Load(Field { repr: Repr::Tagged, .. }) | Virtual(_) | Phi | LoadFrame(_) | LoadElement | Prototype => {
                 (Repr::Tagged, Type::ANY)
@@ -381,7 +382,9 @@ impl Op {
         match self {
             Constant(_) | Int(_) | Float(_) | Virtual(_) | BoxInt32 | BoxDouble | UnboxInt32 | UnboxDouble
             | ToFloat64 | TruncateTagged | IntToFloat | UnsignedToFloat | TruncateFloat | Wrapping(_) | Increment
-            | CountLeadingZeros | Float64(_) | FloatUnary(_) | Math(_) | CodeUnit | StringFromUnit => pure,
+            | CountLeadingZeros | Float64(_) | FloatUnary(_) | Math(_) | CodeUnit | StringFromUnit | NumberToString => {
+                pure
+            }
             Phi | LoadFrame(_) | Allocate { .. } => Effects { repeatable: false, ..pure },
             ToInt32 | FloatToInt32 { .. } | Checked(_) | Concat => check,
             Guard(..) | CheckValid | Exit => Effects { repeatable: false, ..check },

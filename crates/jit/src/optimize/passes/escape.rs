@@ -12,6 +12,9 @@ use tierce_layout::{CellKind, Header};
 use super::{Loops, Use, find_uses};
 use crate::optimize::ir::*;
 
+/// Cells beyond this many that one exit would have to make are made by the code, which keeps exits and this pass small.
+const MAX_CELLS_PER_EXIT: usize = 32;
+
 struct Cell {
     header: Header,
     size: u32,
@@ -94,8 +97,8 @@ impl Analysis {
         true
     }
 
-    /// The tracked cells that an exit from `state` would have to make.
-    fn needed_by(&mut self, graph: &Graph, state: StateId) -> Vec<NodeId> {
+    /// The tracked cells that an exit from `state` would have to make. Those past `limit` escape.
+    fn needed_by(&mut self, graph: &Graph, state: StateId, limit: usize) -> Vec<NodeId> {
         let mut needed = Vec::new();
         for frame in graph.frames(state) {
             if self.mentions[frame.index()].is_none() {
@@ -109,6 +112,10 @@ impl Analysis {
         while let Some(cell) = needed.pop() {
             if let Some(tracked) = self.cells.get(&cell).filter(|_| !self.escapes[cell.index()] && !all.contains(&cell))
             {
+                if all.len() == limit {
+                    self.escapes[cell.index()] = true;
+                    continue;
+                }
                 all.push(cell);
                 needed.extend(tracked.fields.iter().map(|&(_, value)| value));
             }
@@ -122,7 +129,7 @@ impl Analysis {
             if self.uses[id.index()] == Use::None {
                 continue;
             }
-            for cell in node.state.map(|state| self.needed_by(graph, state)).unwrap_or_default() {
+            for cell in node.state.map(|state| self.needed_by(graph, state, MAX_CELLS_PER_EXIT)).unwrap_or_default() {
                 self.escapes[cell.index()] |= !graph.dominates(self.cells[&cell].last_store, node.block);
             }
             if !self.track(graph, id) {
@@ -179,7 +186,7 @@ impl Analysis {
     /// Returns whether the node stays.
     fn replace_node(&mut self, graph: &mut Graph, id: NodeId) -> bool {
         if let Some(state) = graph[id].state {
-            let needed = self.needed_by(graph, state);
+            let needed = self.needed_by(graph, state, usize::MAX);
             if !needed.is_empty() {
                 let mut state = graph[state].clone();
                 state.objects.extend(needed.into_iter().map(|node| {

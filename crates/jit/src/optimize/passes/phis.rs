@@ -1,10 +1,19 @@
 //! What flows round each loop, which could not be known while its header was written.
 
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashMap;
+
 use crate::optimize::ir::*;
 use crate::optimize::writer::Mixture;
 
 /// How many operations are looked through for the sign of a counter.
 const SEARCH_DEPTH: u32 = 6;
+
+/// Whether the result is negative only if some input is.
+fn keeps_sign(op: Op) -> bool {
+    matches!(op, Op::BoxInt32 | Op::UnboxInt32 | Op::ToInt32 | Op::Increment | Op::Checked(IntOp::Add))
+}
 
 pub struct Phis {
     mixtures: Vec<Mixture>,
@@ -17,8 +26,27 @@ impl Phis {
         let count = graph.nodes.len();
         let mut result = Phis { mixtures: vec![Mixture::EMPTY; count], same_as: vec![NodeId::NONE; count] };
         let phis: Vec<NodeId> = graph.blocks.iter().flat_map(|block| &block.phis).copied().collect();
+        let mut users: FxHashMap<NodeId, Vec<NodeId>> = FxHashMap::default();
+        for &phi in &phis {
+            let mut sources: Vec<_> = graph[phi].inputs.iter().map(|&input| (input, SEARCH_DEPTH)).collect();
+            while let Some((source, depth)) = sources.pop() {
+                if graph[source].op == Op::Phi {
+                    users.entry(source).or_default().push(phi);
+                } else if depth > 0 && keeps_sign(graph[source].op) {
+                    sources.extend(graph[source].inputs.iter().map(|&input| (input, depth - 1)));
+                }
+            }
+        }
         // Starting from nothing finds the narrowest answer for phis that feed one another.
-        while phis.iter().fold(false, |changed, &phi| result.update(graph, phi) | changed) {}
+        let mut pending = VecDeque::from(phis);
+        let mut is_pending = vec![true; count];
+        while let Some(phi) = pending.pop_front() {
+            is_pending[phi.index()] = false;
+            if result.update(graph, phi) {
+                let users = users.get(&phi).into_iter().flatten();
+                pending.extend(users.filter(|user| !std::mem::replace(&mut is_pending[user.index()], true)));
+            }
+        }
         result
     }
 
@@ -56,7 +84,7 @@ impl Phis {
             Op::Phi => self.mixtures[id.index()].may_be_negative,
             Op::Constant(bits) => !tierce_layout::value::is_int32(bits) || (bits as i32) < 0,
             _ if node.range.0 >= 0 => false,
-            Op::BoxInt32 | Op::UnboxInt32 | Op::ToInt32 | Op::Increment | Op::Checked(IntOp::Add) if depth > 0 => {
+            op if keeps_sign(op) && depth > 0 => {
                 node.inputs.iter().any(|&input| self.may_be_negative(graph, input, depth - 1))
             }
             _ => true,

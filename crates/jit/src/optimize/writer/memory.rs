@@ -43,7 +43,10 @@ impl Writer<'_> {
             (Op::Load(_) | Op::TypedLength, &[base]) => {
                 let contents = self.snapshot.contents(self.graph.as_constant(base)?);
                 match (op, contents) {
-                    (Op::Load(Field::CODE), &Contents::Function { code, .. }) => Some(self.constant(code)),
+                    (
+                        Op::Load(Field::CODE),
+                        &(Contents::Function { code, .. } | Contents::BoundFunction { code, .. }),
+                    ) => Some(self.constant(code)),
                     (Op::Load(Field::ENVIRONMENT), &Contents::Function { environment: cell, .. })
                     | (Op::Load(Field::PARENT), &Contents::Environment { parent: cell }) => Some(self.constant(cell)),
                     (
