@@ -23,7 +23,8 @@ helpers! {
     /// `(vm, frame, argument count, new.target) -> value`: does a function's prologue when it has `arguments` or a
     /// rest parameter. The frame's feedback slot must be set. Needs no link.
     Prologue,
-    /// `(vm) -> value`: serves a raised interrupt word, or throws if a stack is full.
+    /// `(vm, on entry) -> value`: serves a raised interrupt word. On entry it throws if the native stack is full; in a
+    /// loop it throws only to terminate.
     Poll,
     /// `(vm) -> 0`: throws the `RangeError` for a full stack.
     StackOverflow,

@@ -46,7 +46,7 @@ impl Compiler<'_> {
         }
 
         let poll = self.defer(move |compiler| {
-            compiler.poll();
+            compiler.poll(true);
             compiler.asm.jump(body);
         });
         let hot = self.defer(move |compiler| {

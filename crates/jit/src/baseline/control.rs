@@ -75,7 +75,7 @@ impl Compiler<'_> {
 
     fn back_edge(&mut self, header: Label, entry: Memo) {
         let poll = self.defer(move |compiler| {
-            compiler.poll();
+            compiler.poll(false);
             compiler.asm.jump(header);
         });
         let hot = self.defer(move |compiler| {
@@ -91,9 +91,9 @@ impl Compiler<'_> {
         self.asm.jump(hot);
     }
 
-    pub(super) fn poll(&mut self) {
+    pub(super) fn poll(&mut self, on_entry: bool) {
         self.link_frame();
-        self.asm.call_c(self.stubs.helper(Helper::Poll), &[VM.into()]);
+        self.asm.call_c(self.stubs.helper(Helper::Poll), &[VM.into(), u8::from(on_entry).into()]);
         self.check_result();
     }
 

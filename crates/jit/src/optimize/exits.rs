@@ -32,6 +32,8 @@ pub enum ExitReason {
     Invalidated,
     /// A call threw under a handler. Nothing is wrong with the code.
     Exception,
+    /// Code that starts in a deep nest of loops has come to a loop further out than it covers.
+    OuterLoop,
     /// A test made the check fail.
     Stress,
 }
@@ -124,6 +126,14 @@ fn unbox_number(bits: u64) -> f64 {
 impl ExitTable {
     fn plan(&self, exit: usize) -> &Plan {
         &self.plans[self.exits[exit].plan as usize]
+    }
+
+    /// About how many bytes the table takes.
+    pub fn size(&self) -> usize {
+        let plan = |plan: &Plan| {
+            size_of_val(&*plan.frames) + plan.recipes.len() * (size_of::<Recipe>() + size_of::<(Register, u32)>())
+        };
+        size_of_val(&*self.exits) + size_of_val(&*self.locations) + self.plans.iter().map(plan).sum::<usize>()
     }
 
     pub fn reason(&self, exit: usize) -> ExitReason {

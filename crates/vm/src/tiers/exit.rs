@@ -111,7 +111,7 @@ fn learn(vm: &mut Vm, code: Optimized, exit: usize) {
         let gap = super::draw(vm, longest) as i32;
         vm.tiers.checks_left.as_ref().inspect(|left| left.set(gap));
     }
-    if matches!(reason, ExitReason::Exception | ExitReason::Invalidated | ExitReason::Stress) {
+    if matches!(reason, ExitReason::Exception | ExitReason::Invalidated | ExitReason::OuterLoop | ExitReason::Stress) {
         return;
     }
     if let Some(function) = code_of(plan).compiled() {

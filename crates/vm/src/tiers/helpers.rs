@@ -64,8 +64,9 @@ extern "C" fn prologue(vm: &mut Vm, frame: Frame, count: u32, new_target: Value)
     Value::TRUE
 }
 
-extern "C" fn poll(vm: &mut Vm) -> u64 {
-    to_bits(vm.check_native_stack().and_then(|()| vm.poll()).map(|()| Value::TRUE))
+extern "C" fn poll(vm: &mut Vm, on_entry: bool) -> u64 {
+    let checked = if on_entry { vm.check_native_stack() } else { Ok(()) };
+    to_bits(checked.and_then(|()| vm.poll()).map(|()| Value::TRUE))
 }
 
 extern "C" fn stack_overflow(vm: &mut Vm) -> u64 {

@@ -39,7 +39,11 @@ pub(super) struct OptimizedCode {
     pub exits_taken: Cell<u32>,
 }
 trace_fields!(OptimizedCode: reservation);
-impl Payload for OptimizedCode {}
+impl Payload for OptimizedCode {
+    fn external_bytes(&self) -> usize {
+        self.machine_code.size() + self.exits.size() + size_of_val(&*self.sites) + size_of_val(&*self.cells)
+    }
+}
 
 impl std::ops::Deref for OptimizedCode {
     type Target = Reservation;
@@ -166,6 +170,7 @@ pub(super) fn install(
         exits_taken,
     });
 
+    vm.add_external_bytes(code.external_bytes());
     let codes = &mut vm.tiers.codes;
     codes.by_number[(code.number - Link::FIRST_CODE) as usize] = Some(code);
     codes.has_young = true;

@@ -15,6 +15,9 @@ use crate::optimize::writer::{Edge, Label, Mixture};
 const MAX_PEELED_WORDS: u32 = 900;
 const MAX_NODES_FOR_PEELING: usize = 12_000;
 
+/// Each loop around the entry repeats the code of those inside it, so only this many are compiled.
+const MAX_ENCLOSING_LOOPS: u32 = 3;
+
 pub struct OpenLoop {
     /// The `pc` of the back edge.
     end: u32,
@@ -151,7 +154,11 @@ impl Builder<'_> {
                 return true;
             }
             Some(LoopKind::Peeled { inlined_nodes }) => self.peeled_nodes += self.inlined_nodes() - inlined_nodes,
-            None => {}
+            None if self.enclosing_loops == MAX_ENCLOSING_LOOPS => {
+                self.arm();
+                self.writer.terminate(Op::Exit(crate::optimize::ExitReason::OuterLoop), &[]);
+            }
+            None => self.enclosing_loops += 1,
         }
         false
     }

@@ -31,7 +31,7 @@ use super::writer::{Label, Writer};
 use super::{Failure, Site};
 
 /// Past this many nodes the function stays in baseline code.
-const MAX_NODES: usize = 1 << 20;
+const MAX_NODES: usize = 1 << 18;
 /// The most values that states may hold in all, which bounds the time spent on wide frames.
 const MAX_STATE_VALUES: usize = 1 << 23;
 
@@ -59,6 +59,8 @@ struct Builder<'a> {
     peeled_nodes: u32,
     state_values: usize,
     open_loops: usize,
+    /// The loops around the entry that have been gone round.
+    enclosing_loops: u32,
     is_peeling: bool,
 }
 
@@ -79,6 +81,7 @@ pub fn build(snapshot: &Snapshot) -> Result<Built<'_>, Failure> {
         peeled_nodes: 0,
         state_values: 0,
         open_loops: 0,
+        enclosing_loops: 0,
         is_peeling: false,
     };
     builder.enter();

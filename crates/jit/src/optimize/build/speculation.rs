@@ -26,7 +26,7 @@ impl Builder<'_> {
         let exits = self.snapshot.caution == Caution::None && !self.is_cautious();
         if exits {
             self.arm();
-            self.writer.terminate(Op::Exit, &[]);
+            self.writer.terminate(Op::Exit(crate::optimize::ExitReason::Unreached), &[]);
         }
         exits
     }

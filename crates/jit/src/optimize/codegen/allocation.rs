@@ -308,7 +308,7 @@ impl Function for Lowered<'_> {
     }
 
     fn is_ret(&self, inst: Inst) -> bool {
-        matches!(self.op(inst), Op::Return | Op::Exit)
+        matches!(self.op(inst), Op::Return | Op::Exit(_))
     }
 
     fn is_branch(&self, inst: Inst) -> bool {

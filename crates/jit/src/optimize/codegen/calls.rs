@@ -115,12 +115,12 @@ impl Generator<'_> {
                     asm.mov(B64, dst, SCRATCH);
                 });
             }
-            Op::Poll { origin, .. } => {
+            Op::Poll { origin, on_entry } => {
                 // A poll in a loop throws only to terminate, and no handler covers the entry.
                 let unwind = self.unwind;
                 self.with_slow_path(Assembler::branch_on_signal, move |asm| {
                     publish(asm, code_number, origin);
-                    preserving.call(asm, Helper::Poll, VM, VM);
+                    preserving.call(asm, Helper::Poll, u8::from(on_entry), VM);
                     asm.branch(B64, Cond::Eq, SCRATCH, 0, unwind);
                 });
             }

@@ -109,8 +109,13 @@ impl Generator<'_> {
         if barrier {
             let (stubs, value) = (self.preserving, current.reg(1));
             let owner = current.reg(if current.inputs.len() > 2 { 2 } else { 0 });
+            let is_storage = matches!(current.node.op, Op::Store { field: Field::ELEMENTS | Field::OVERFLOW, .. });
             let remember = move |asm: &mut Assembler| {
-                asm.lea(SCRATCH, address);
+                if is_storage {
+                    asm.mov(B64, SCRATCH, 0);
+                } else {
+                    asm.lea(SCRATCH, address);
+                }
                 stubs.call(asm, Helper::Remember, owner, SCRATCH);
             };
             self.with_slow_path(|asm, slow| asm.branch_if_remembered(owner, value, current.node.known, slow), remember);

@@ -194,19 +194,23 @@ impl<'a> Generator<'a> {
                 lowered.block_insns(block).len() == 1 && output.block_insts_and_edits(lowered, block).count() == 1;
             match self.graph[id].successors[..] {
                 [next]
-                    if is_empty && next > id && id.0 > 0 && !self.graph[id].is_loop && self.ends_with(id, Op::Jump) =>
+                    if is_empty
+                        && next > id
+                        && id.0 > 0
+                        && !self.graph[id].is_loop
+                        && self.last_op(id) == Some(Op::Jump) =>
                 {
                     self.labels[id.index()] = self.labels[next.index()];
                 }
                 _ => order.push(id),
             }
         }
-        order.sort_by_key(|&id| (id.0 > 0 && self.ends_with(id, Op::Exit), id));
+        order.sort_by_key(|&id| (id.0 > 0 && matches!(self.last_op(id), Some(Op::Exit(_))), id));
         order
     }
 
-    fn ends_with(&self, block: BlockId, op: Op) -> bool {
-        self.graph[block].nodes.last().is_some_and(|&last| self.graph[last].op == op)
+    fn last_op(&self, block: BlockId) -> Option<Op> {
+        self.graph[block].nodes.last().map(|&last| self.graph[last].op)
     }
 
     fn blocks(&mut self, lowered: &Lowered, output: &'a Output, annotate: bool) -> Vec<(Label, String)> {
@@ -298,8 +302,8 @@ impl<'a> Generator<'a> {
                 self.asm.leave_frame(self.spill_size);
                 self.asm.ret();
             }
-            Op::Exit => {
-                let number = self.add_exit(current, ExitReason::Unreached);
+            Op::Exit(reason) => {
+                let number = self.add_exit(current, reason);
                 self.asm.mov(B32, SCRATCH, number);
                 self.asm.jump(self.exit);
             }

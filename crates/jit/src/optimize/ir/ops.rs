@@ -6,6 +6,7 @@ use tierce_layout::{CellKind, Elements, Header, ShapeId, TypedKind};
 
 use super::{Aliases, Repr, Type};
 use crate::emit::offset;
+use crate::optimize::ExitReason;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum IntOp {
@@ -275,7 +276,7 @@ pub enum Op {
     Branch(Test),
     Switch(u32),
     Return,
-    Exit,
+    Exit(ExitReason),
 }
 
 #[derive(Clone, Copy)]
@@ -344,7 +345,7 @@ impl Op {
             | Branch(_)
             | Switch(_)
             | Return
-            | Exit => (Repr::None, Type::NONE),
+            | Exit(_) => (Repr::None, Type::NONE),
         }
     }
 
@@ -387,7 +388,7 @@ impl Op {
             }
             Phi | LoadFrame(_) | Allocate { .. } => Effects { repeatable: false, ..pure },
             ToInt32 | FloatToInt32 { .. } | Checked(_) | Concat => check,
-            Guard(..) | CheckValid | Exit => Effects { repeatable: false, ..check },
+            Guard(..) | CheckValid | Exit(_) => Effects { repeatable: false, ..check },
             HasInChain => Effects { reads: Aliases::RUNTIME, ..check },
             Test(test, _) => reading(test.reads()),
             Load(field) => reading(field.aliases),

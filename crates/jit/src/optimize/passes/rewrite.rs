@@ -102,7 +102,7 @@ impl Rewrite<'_, '_> {
         }
         let successors = &self.old[node.block].successors;
         match node.op {
-            Op::Return | Op::Exit => self.writer.terminate(node.op, &inputs),
+            Op::Return | Op::Exit(_) => self.writer.terminate(node.op, &inputs),
             Op::Jump => self.jump(node.block, successors[0]),
             Op::Branch(test) => {
                 let (holds, fails) = self.writer.branch(test, &inputs, true);

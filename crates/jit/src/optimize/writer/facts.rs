@@ -131,7 +131,7 @@ impl Writer<'_> {
         }
         match self.simplify_test(test, inputs) {
             Err(result) if result == expected => {}
-            Err(_) => self.terminate(Op::Exit, &[]),
+            Err(_) => self.terminate(Op::Exit(crate::optimize::ExitReason::Unreached), &[]),
             Ok(Question { test, inputs, is_negated }) => {
                 self.append(Op::Guard(test, expected != is_negated), &inputs);
                 self.learn(test, &inputs, expected != is_negated);
