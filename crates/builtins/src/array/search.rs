@@ -24,9 +24,7 @@ fn find(
 ) -> Completion<Option<u64>> {
     let (start, count) = (range.start, range.end - range.start);
     let indices = (0..count).map(|step| if backward { range.end - 1 - step } else { start + step });
-    // Comparing long strings takes long enough to need the polls of the generic loop.
-    let is_quick = wanted.as_string().is_none_or(|string| string.len() < 256);
-    let Some(array) = as_plain(vm, object, length).filter(|_| is_quick) else {
+    let Some(array) = as_plain(vm, object, length) else {
         for index in indices {
             if present_element(vm, object, index)?.is_some_and(|value| value.strictly_equals(vm, wanted)) {
                 return Ok(Some(index));
@@ -44,12 +42,18 @@ fn find(
             if backward { values.iter().rposition(|&value| value == wanted) } else { position_of(values, wanted) };
         return Ok(offset.map(|offset| start + offset as u64));
     }
-    let mut elements = indices.filter_map(|index| Some((index, array.get(index as usize)?)));
-    let found = match wanted.as_string() {
-        Some(wanted) => elements.find(|(_, value)| value.as_string().is_some_and(|string| string.equals(vm, wanted))),
-        None => elements.find(|(_, value)| value.strictly_equals(vm, wanted)),
-    };
-    Ok(found.map(|found| found.0))
+    for (index, value) in indices.filter_map(|index| Some((index, array.get(index as usize)?))) {
+        let is_equal = match (value.as_string(), wanted.as_string()) {
+            (Some(string), Some(wanted)) if string.len() != wanted.len() => continue,
+            _ => value.strictly_equals(vm, wanted),
+        };
+        if is_equal {
+            return Ok(Some(index));
+        }
+        // Comparing strings can take long, and can flatten them.
+        vm.poll()?;
+    }
+    Ok(None)
 }
 
 /// Tests a block at a time, with no branch inside it, which compilers turn into vector instructions.

@@ -168,7 +168,11 @@ impl CellOps for Assembler {
         self.jump(done);
         self.bind(inherited);
         self.mov(B64, SCRATCH, field(dst, offset::ENTRY_VALIDITY));
+        // An object with no prototype lacks a property by its shape alone.
+        let holds = self.label();
+        self.branch(B64, Cond::Eq, SCRATCH, 0, holds);
         self.branch(B8, Cond::NoBits, field(SCRATCH, offset::FLAGS), watch_flags::HOLDS, miss);
+        self.bind(holds);
         self.mov(B64, dst, field(dst, offset::ENTRY_VALUE));
         self.jump(done);
         self.bind(inline);
