@@ -205,6 +205,6 @@ fn rust_enters_and_is_entered() {
     }
     tierce_asm::script_entry!(fn entry = digits);
     // SAFETY: the entry treats the pointers as numbers.
-    assert_eq!(unsafe { tierce_asm::enter(entry(), 7 as *mut u8, 2 as *mut u64, 3, 4) }, 7234);
+    assert_eq!(unsafe { tierce_asm::enter(entry(), 7 as *mut u8, 5 as *mut u64, 3, 4) }, 7534);
     tierce_asm::with_registers_on_stack(|address| assert!(tierce_asm::stack_bounds().unwrap().contains(&address)));
 }

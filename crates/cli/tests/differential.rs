@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 
 fn digests(name: &str, flags: &[&str]) -> String {
-    let seeds = std::env::var("TIERCE_SEEDS").unwrap_or_else(|_| "0,12".into());
+    let seeds = std::env::var("TIERCE_SEEDS").unwrap_or_else(|_| "0,4".into());
     let choice = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("seeds-{name}.js"));
     std::fs::write(&choice, format!("globalThis.seeds = [{seeds}];")).unwrap();
     let programs = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/generated/programs.js");

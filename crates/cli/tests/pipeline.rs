@@ -92,7 +92,8 @@ fn nested_and_successive_loops_are_entered() {
     let source = r#"
         let sum = 0;
         for (let i = 0; i < 3; i++) for (let j = 0; j < 4; j++) { if (j === 1) %OptimizeOsr(); sum += j; }
-        for (let i = 0; i < 20000; i++) sum += i & 1;
+        // This call has not run when the first loop is compiled, so that code exits here.
+        for (let i = 0; i < 20000; i++) sum += Math.abs(i & 1);
         same(sum, 10018);"#;
     let trace = scratch("trace.json");
     run("loops", &["--osr=sync", &format!("--trace={}", trace.display())], source);

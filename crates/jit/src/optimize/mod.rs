@@ -57,10 +57,13 @@ pub enum Failure {
     TooLarge,
 }
 
+/// Gets the name of each pass and the graph after it.
+pub type Dump<'a> = dyn Fn(&str, &dyn std::fmt::Display) + 'a;
+
 pub struct Options<'a> {
     pub cancelled: &'a AtomicBool,
-    /// Gets the name of each pass and the graph after it.
-    pub dump: Option<&'a dyn Fn(&str, &dyn std::fmt::Display)>,
+
+    pub dump: Option<&'a Dump<'a>>,
     pub annotate: bool,
     /// Checks the graph after each pass, and panics if it is unsound.
     pub verify: bool,

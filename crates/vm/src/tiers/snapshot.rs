@@ -385,13 +385,14 @@ impl Recorder<'_> {
             self.others.extend(self.vm.shape_table.get(case.shape).map(Shape::value));
         }
         [case.validity, case.constant, case.key].into_iter().for_each(|bits| self.describe_bits(bits));
-        // SAFETY: each action has the kind of constant and key that its arm takes.
+        // SAFETY: the case keeps its constant alive.
+        let constant = unsafe { Value::from_bits(case.constant) };
         match case.program.action {
-            Action::CallGetter | Action::CallSetter => {
-                self.propose(unsafe { Value::from_bits(case.constant) }, frequency, depth + 1)
-            }
+            Action::CallGetter | Action::CallSetter => self.propose(constant, frequency, depth + 1),
             Action::NewObject => {
-                self.look_up_methods(unsafe { kept(case.key) }, unsafe { kept(case.constant) }, frequency, depth)
+                // SAFETY: the key of such a case is the constructor's code cell, and its constant a shape.
+                let (constructor, shape) = unsafe { (kept(case.key), constant.assume()) };
+                self.look_up_methods(constructor, shape, frequency, depth);
             }
             _ => {}
         }

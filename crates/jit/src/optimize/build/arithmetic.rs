@@ -222,8 +222,8 @@ impl Builder<'_> {
             Decrement(op) => self.with_constant(Arithmetic::Sub, op.dst, op.src, 1, op.hint),
             Negate(op) => self.with_constant(Arithmetic::Mul, op.dst, op.src, -1, op.hint),
             BitNot(op) => self.with_constant(Arithmetic::BitXor, op.dst, op.src, -1, op.hint),
-            ToNumber(op) => self.to_number(op.dst, op.src, op.hint),
-            ToNumeric(op) => self.to_number(op.dst, op.src, op.hint),
+            ToNumber(op) => self.convert_to_number(op.dst, op.src, op.hint),
+            ToNumeric(op) => self.convert_to_number(op.dst, op.src, op.hint),
             ToString(op)
                 if self.frame.function.seen(op.hint).is_within(Seen::NUMBER.union(Seen::STRING))
                     && !self.is_cautious() =>
@@ -269,7 +269,7 @@ impl Builder<'_> {
         is_numeric
     }
 
-    fn to_number(&mut self, dst: Register, src: Register, hint: Hint) -> bool {
+    fn convert_to_number(&mut self, dst: Register, src: Register, hint: Hint) -> bool {
         let value = self.get(src);
         let seen = self.seen_with(hint, &[value]);
         let Some(types) = numeric_types(seen).filter(|_| !self.is_cautious()) else { return false };
