@@ -18,7 +18,7 @@ struct Writer {
     text: StringBuilder,
     replacer: Option<Value>,
     allowed_keys: Option<KeyList>,
-    indent: Flat,
+    indent: Option<Flat>,
     /// The arrays and objects being written. Callers' frames keep them alive.
     open: Vec<Object>,
 }
@@ -35,7 +35,13 @@ pub fn stringify(vm: &mut Vm, value: Value, filter: Value, space: Value) -> Comp
         _ => JsString::EMPTY,
     };
     let text = StringBuilder::with_capacity(128);
-    let mut writer = Writer { text, replacer, allowed_keys, indent: indent.flat(vm), open: Vec::new() };
+    let mut writer = Writer {
+        text,
+        replacer,
+        allowed_keys,
+        indent: (!indent.is_empty()).then(|| indent.flat(vm)),
+        open: Vec::new(),
+    };
     let holder = Object::new(vm);
     if replacer.is_some() {
         holder.put(vm, names::EMPTY, value, Flags::DEFAULT);
@@ -60,7 +66,7 @@ fn key_list(vm: &mut Vm, list: Object) -> Completion<KeyList> {
 }
 
 /// The primitive that a wrapper object stands for. Booleans and BigInts count only if `all`.
-#[inline]
+#[inline(always)]
 fn unwrap(vm: &mut Vm, value: Value, all: bool) -> Completion<Value> {
     if !matches!(value.cell_kind(), Some(CellKind::Instance | CellKind::Exotic)) {
         return Ok(value);
@@ -74,7 +80,7 @@ fn unwrap(vm: &mut Vm, value: Value, all: bool) -> Completion<Value> {
 }
 
 /// How many units come before the first quote, backslash or control character, or surrogate if those count.
-#[inline]
+#[inline(always)]
 pub fn plain_length(text: Units, stop_at_surrogates: bool) -> usize {
     const ONES: u64 = u64::MAX / 0xFF;
     let is_plain = |unit: u16| unit >= 0x20 && unit != b'"'.into() && unit != b'\\'.into();
@@ -101,8 +107,15 @@ pub fn plain_length(text: Units, stop_at_surrogates: bool) -> usize {
 
 impl Writer {
     /// What is to be written for a property, after `toJSON` and the replacer. `None` if JSON has no form for it.
-    #[inline]
-    fn prepare(
+    #[inline(always)]
+    fn prepare(&mut self, vm: &mut Vm, holder: Object, key: PropertyKey, value: Value) -> Completion<Option<Value>> {
+        if self.replacer.is_none() && matches!(value.cell_kind(), None | Some(CellKind::String)) {
+            return Ok(value.defined());
+        }
+        self.transform(vm, holder, key, value)
+    }
+
+    fn transform(
         &mut self,
         vm: &mut Vm,
         holder: Object,
@@ -126,7 +139,7 @@ impl Writer {
 
     #[inline(always)]
     fn push(&mut self, ascii: &str) {
-        self.text.push(ascii.as_bytes());
+        ascii.bytes().for_each(|byte| self.text.push_byte(byte));
     }
 
     fn value(&mut self, vm: &mut Vm, key: PropertyKey, value: Value) -> Completion<()> {
@@ -145,10 +158,23 @@ impl Writer {
     }
 
     /// <https://tc39.es/ecma262/#sec-quotejsonstring>
-    #[inline]
+    #[inline(always)]
     fn quoted(&mut self, vm: &mut Vm, string: JsString) -> Completion<()> {
         let flat = string.flat(vm);
-        let mut rest = flat.units();
+        if let units @ Units::Latin1(bytes) = flat.units()
+            && plain_length(units, true) == bytes.len()
+            && let Some(text) = self.text.latin1_with_room(bytes.len() + 2)
+        {
+            text.push(b'"');
+            text.extend_from_slice(bytes);
+            text.push(b'"');
+            return Ok(());
+        }
+        self.quoted_with_escapes(vm, flat.units())
+    }
+
+    #[inline(never)]
+    fn quoted_with_escapes(&mut self, vm: &mut Vm, mut rest: Units) -> Completion<()> {
         self.push("\"");
         loop {
             let plain = plain_length(rest, true);
@@ -172,11 +198,11 @@ impl Writer {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn new_line(&mut self) {
-        if !self.indent.units().is_empty() {
-            self.push("\n");
-            (0..self.open.len()).for_each(|_| self.text.push(self.indent.units()));
+        if let Some(indent) = &self.indent {
+            self.text.push_byte(b'\n');
+            (0..self.open.len()).for_each(|_| self.text.push(indent.units()));
         }
     }
 
@@ -227,7 +253,10 @@ impl Writer {
                 Some(name) => self.quoted(vm, name)?,
                 None => _ = write!(self.text, "\"{key}\""),
             }
-            self.push(if self.indent.units().is_empty() { ":" } else { ": " });
+            self.push(":");
+            if self.indent.is_some() {
+                self.push(" ");
+            }
             self.value(vm, key, value)?;
         }
         Ok(())

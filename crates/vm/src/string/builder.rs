@@ -61,10 +61,26 @@ impl StringBuilder {
         }
     }
 
+    /// The bytes, with room for `extra` more, if the string is still Latin-1 and may grow by that much.
+    #[inline(always)]
+    pub fn latin1_with_room(&mut self, extra: usize) -> Option<&mut Vec<u8>> {
+        let has_room =
+            self.wide.is_empty() && self.narrow.capacity().min(MAX_STRING_LENGTH as usize) - self.narrow.len() >= extra;
+        has_room.then_some(&mut self.narrow)
+    }
+
+    #[inline(always)]
+    pub fn push_byte(&mut self, byte: u8) {
+        match self.latin1_with_room(1) {
+            Some(bytes) => bytes.push(byte),
+            None => self.push(&[byte][..]),
+        }
+    }
+
     #[inline]
     pub fn push_unit(&mut self, unit: u16) {
         match u8::try_from(unit) {
-            Ok(byte) => self.push(&[byte][..]),
+            Ok(byte) => self.push_byte(byte),
             Err(_) => self.push(&[unit][..]),
         }
     }
