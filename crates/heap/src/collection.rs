@@ -197,7 +197,7 @@ impl Heap {
             self.young_limit = (live / 64 + self.collections as usize).min(MAX_YOUNG_LIMIT);
         }
         self.bytes_after_collection = live;
-        self.young_bytes = 0;
+        self.earlier_bytes += std::mem::take(&mut self.young_bytes) as u64;
         self.fit_young_limit();
     }
 

@@ -49,6 +49,8 @@ pub struct Heap {
     /// The size of the old generation at which the next collection is a full one.
     pub(crate) full_limit: usize,
     pub(crate) bytes_after_collection: usize,
+    /// The bytes allocated before the last collection.
+    pub(crate) earlier_bytes: u64,
     pub(crate) limit: usize,
     /// While a full collection runs, the marks from before it.
     pub(crate) former_marks: Vec<(Block, Marks)>,
@@ -81,6 +83,7 @@ impl Heap {
             external_bytes: 0,
             full_limit: MIN_FULL_LIMIT,
             bytes_after_collection: 0,
+            earlier_bytes: 0,
             limit,
             former_marks: Vec::new(),
             abandoned: false,
@@ -213,6 +216,12 @@ impl Heap {
     /// The bytes in use, counting young cells that may be dead.
     pub fn size(&self) -> usize {
         self.bytes_after_collection + self.young_bytes
+    }
+
+    /// The bytes ever allocated, counting each free run when it is begun.
+    #[inline]
+    pub fn allocated_bytes(&self) -> u64 {
+        self.earlier_bytes + self.young_bytes as u64
     }
 
     pub fn collections(&self) -> u64 {

@@ -19,7 +19,6 @@ fn main() -> tierce::Result<()> {
     std::thread::spawn(move || interrupt.interrupt());
     println!("{}", js.eval::<()>("for (;;);").unwrap_err());
 
-    let (sum, time) = js.measure_time(|js| js.eval::<u32>("1 + 1"));
-    println!("{} in {time:?}, with {} bytes in use", sum?, js.memory_used());
+    println!("{}: {:?}, with {} bytes held", js.eval::<u32>("1 + 1")?, js.usage(), js.memory_used());
     Ok(())
 }

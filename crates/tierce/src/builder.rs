@@ -45,6 +45,13 @@ pub enum Dump {
 }
 
 /// The settings of a new [`Runtime`].
+///
+/// ```
+/// let mut js = tierce::Runtime::builder().clock(|| 0.0).time_zone("Asia/Tokyo")?.allow_eval(false).build();
+/// assert_eq!(js.eval::<u32>("new Date().getHours()")?, 9);
+/// assert_eq!(js.eval::<()>("eval('1')").unwrap_err().name(), "EvalError");
+/// # Ok::<(), tierce::Error>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Builder {

@@ -28,6 +28,14 @@ impl FromJs for Bytes {
 }
 
 /// A handle to a typed array or an `ArrayBuffer`, whose bytes Rust can use in place. It is never a shared one.
+///
+/// ```
+/// let mut js = tierce::Runtime::new();
+/// js.set_global("data", tierce::Bytes(vec![1, 2]))?;
+/// let reversed: tierce::ByteArray = js.eval("data.reverse()")?;
+/// assert_eq!(reversed.bytes(&mut js)?, [2, 1]);
+/// # Ok::<(), tierce::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct ByteArray(Object);
 handle_type!(ByteArray: Object, "a typed array or an ArrayBuffer", |value| window(value).is_some());

@@ -145,6 +145,14 @@ impl Context {
     }
 
     /// Keeps a value in the runtime, for host functions to find by its type. Gives the one that it replaces.
+    ///
+    /// ```
+    /// let mut js = tierce::Runtime::new();
+    /// js.set_state(String::from("user-7"));
+    /// js.define("whoAmI", |cx: &mut tierce::Context| cx.state::<String>().cloned())?;
+    /// assert_eq!(js.eval::<String>("whoAmI()")?, "user-7");
+    /// # Ok::<(), tierce::Error>(())
+    /// ```
     pub fn set_state<T: Any + Send>(&mut self, state: T) -> Option<T> {
         self.host().state.insert(TypeId::of::<T>(), Box::new(state))?.downcast().ok().map(|old| *old)
     }

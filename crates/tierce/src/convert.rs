@@ -31,6 +31,20 @@ impl Raw {
 /// | `Option<T>` | `undefined`, `null` or a `T` |
 /// | `Vec<T>`, tuples | an array; a `Vec` also takes a typed array |
 /// | `HashMap<String, T>`, `BTreeMap<String, T>` | an object |
+///
+/// ```
+/// struct Even(u32);
+///
+/// impl tierce::FromJs for Even {
+///     fn from_js(cx: &mut tierce::Context, value: tierce::Value) -> tierce::Result<Even> {
+///         let even = Some(value.to::<u32>(cx)?).filter(|number| number % 2 == 0);
+///         even.map(Even).ok_or_else(|| tierce::Error::conversion("expected an even number"))
+///     }
+/// }
+///
+/// assert_eq!(tierce::Runtime::new().eval::<Vec<Even>>("[2, 3]").err().unwrap().path(), "[1]");
+/// # Ok::<(), tierce::Error>(())
+/// ```
 pub trait FromJs: Sized {
     /// Converts, or gives an [`Error::conversion`].
     fn from_js(cx: &mut Context, value: Value) -> Result<Self>;

@@ -89,6 +89,14 @@ impl fmt::Debug for Position {
 }
 
 /// Why a call failed. It owns all that it says, so it may outlive its runtime and cross threads.
+///
+/// ```
+/// let mut js = tierce::Runtime::new();
+/// let error = js.eval_named::<()>("cart.js", "const cart = null;\ncart.total").unwrap_err();
+/// assert_eq!(error.to_string(), "TypeError: Cannot read properties of null (reading 'total')");
+/// assert_eq!(error.position().unwrap().to_string(), "cart.js:2:6");
+/// # Ok::<(), tierce::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Error(Box<Details>);
 

@@ -49,6 +49,13 @@ enum Inner {
 
 /// Any JavaScript value. Like all handles, it can be cloned, sent to other threads and dropped at any time, even after
 /// its runtime, but works only with that runtime.
+///
+/// ```
+/// let mut js = tierce::Runtime::new();
+/// let value: tierce::Value = js.eval("[1, 2]")?;
+/// assert_eq!((value.type_of(), value.to::<Vec<u8>>(&mut js)?), ("object", vec![1, 2]));
+/// # Ok::<(), tierce::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Value(Inner);
 
@@ -186,6 +193,15 @@ impl std::fmt::Debug for Value {
 }
 
 /// A handle to an object.
+///
+/// ```
+/// let mut js = tierce::Runtime::new();
+/// let point = tierce::Object::new(&mut js);
+/// point.set(&mut js, "x", 1.5)?;
+/// assert_eq!(point.get::<f64>(&mut js, "x")?, 1.5);
+/// assert_eq!(point.keys(&mut js)?, ["x"]);
+/// # Ok::<(), tierce::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Object(pub(crate) Value);
 
@@ -266,6 +282,13 @@ impl Object {
 }
 
 /// A handle to a function.
+///
+/// ```
+/// let mut js = tierce::Runtime::new();
+/// let repeat: tierce::Function = js.eval("(text, count) => text.repeat(count)")?;
+/// assert_eq!(repeat.call::<String>(&mut js, ("ab", 2))?, "abab");
+/// # Ok::<(), tierce::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Function(pub(crate) Object);
 

@@ -51,6 +51,16 @@ impl<T: FromJs> Parameter for This<T> {
 ///
 /// It takes up to eight [`FromJs`] parameters, of which a missing one is `undefined`, and may have a [`This`] and a
 /// final [`Rest`]. It gives an [`IntoJs`], which may be a `Result`. `Shape` only tells the forms apart.
+///
+/// ```
+/// use tierce::{Context, Function, Rest};
+///
+/// let mut js = tierce::Runtime::new();
+/// js.define("sum", |Rest(numbers): Rest<f64>| numbers.iter().sum::<f64>())?;
+/// js.define("withTen", |cx: &mut Context, f: Function| f.call::<f64>(cx, (10,)))?;
+/// assert_eq!(js.eval::<f64>("withTen((x) => sum(x, 1, 2))")?, 13.0);
+/// # Ok::<(), tierce::Error>(())
+/// ```
 pub trait HostFunction<Shape>: Send + 'static {
     /// What it gives.
     type Output;

@@ -40,7 +40,7 @@ pub use error::{Error, ErrorKind, Position, Result};
 pub use handles::{Function, Object, Value};
 pub use host::{HostFunction, This};
 pub use image::Image;
-pub use limits::InterruptHandle;
+pub use limits::{InterruptHandle, Usage};
 pub use modules::{Attributes, Module, ModuleLoader, ModuleSource};
 pub use promise::Promise;
 pub use runtime::Runtime;

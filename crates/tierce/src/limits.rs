@@ -20,6 +20,7 @@ pub(crate) struct Limits {
     measuring: bool,
     /// The running time of the call up to `started`.
     spent: Duration,
+    allocated_before: u64,
     /// Set while the clock runs.
     started: Option<Moment>,
     watch: Option<Arc<Watch>>,
@@ -47,7 +48,25 @@ impl Drop for Limits {
     }
 }
 
+/// What one call from the host used.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Usage {
+    /// Its running time, without what it waited. It is zero unless the call was async, had a time limit or a deadline,
+    /// or [`Context::set_timing`] is on.
+    pub time: Duration,
+    /// What it allocated, garbage included, in steps of up to 32 KiB. [`Context::memory_used`] gives what is held.
+    pub allocated_bytes: u64,
+}
+
 /// Ends a runtime's script from any thread.
+///
+/// ```
+/// let mut js = tierce::Runtime::new();
+/// let handle = js.interrupt_handle();
+/// std::thread::spawn(move || handle.interrupt());
+/// assert_eq!(js.eval::<()>("for (;;);").unwrap_err().kind(), tierce::ErrorKind::Interrupted);
+/// ```
 #[derive(Clone)]
 pub struct InterruptHandle(Arc<Watch>);
 
@@ -82,17 +101,23 @@ impl Context {
         self.host().limits.deadline = deadline.map(moment_of);
     }
 
-    /// Runs `calls`, and gives how long the last call from it ran, leaving out what it waited.
-    pub fn measure_time<T>(&mut self, calls: impl FnOnce(&mut Context) -> T) -> (T, Duration) {
-        let outer = std::mem::replace(&mut self.host().limits.measuring, true);
-        let result = calls(self);
-        self.host().limits.measuring = outer;
-        (result, self.time_used())
+    /// Makes calls read the clock for [`Usage::time`] even when they have no limit, which costs each about 50 ns.
+    pub fn set_timing(&mut self, on: bool) {
+        self.host().limits.measuring = on;
     }
 
-    /// How long the last call ran. A call that is not async reads the clock only if it has a limit or is measured.
-    pub fn time_used(&mut self) -> Duration {
-        self.host().limits.spent
+    /// What the last call used.
+    ///
+    /// ```
+    /// let mut js = tierce::Runtime::new();
+    /// js.set_timing(true);
+    /// js.eval::<()>("new Uint8Array(1e6).fill(1)")?;
+    /// assert!(js.usage().allocated_bytes >= 1_000_000 && !js.usage().time.is_zero());
+    /// # Ok::<(), tierce::Error>(())
+    /// ```
+    pub fn usage(&mut self) -> Usage {
+        let allocated_bytes = self.vm().allocated_bytes() - self.host().limits.allocated_before;
+        Usage { time: self.host().limits.spent, allocated_bytes }
     }
 
     fn watch(&mut self) -> &Arc<Watch> {
@@ -105,6 +130,7 @@ impl Context {
     #[inline]
     pub(crate) fn begin_call(&mut self) {
         self.vm().finish_collecting();
+        self.host().limits.allocated_before = self.vm().allocated_bytes();
         self.host().limits.spent = Duration::ZERO;
     }
 

@@ -11,6 +11,13 @@ use crate::vm::{self, Completion, Source, Vm, language};
 use crate::{Context, Error, Object, Promise, Result};
 
 /// A module, compiled once for any number of runtimes on any threads.
+///
+/// ```
+/// let mut js = tierce::Runtime::new();
+/// let module = tierce::Module::compile("rate.js", "export const rate = await 0.25;")?;
+/// assert_eq!(js.run_module(&module)?.get::<f64>(&mut js, "rate")?, 0.25);
+/// # Ok::<(), tierce::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Module {
     name: Arc<str>,
@@ -61,6 +68,24 @@ impl ModuleSource {
 }
 
 /// Finds the modules that scripts import. Without one, they can import only what [`Context::define_module`] defined.
+///
+/// ```
+/// use tierce::{Attributes, Context, ModuleLoader, ModuleSource, Object};
+///
+/// struct Echo;
+///
+/// impl ModuleLoader for Echo {
+///     fn load(&self, _: &mut Context, name: &str, _: &Attributes) -> tierce::Result<ModuleSource> {
+///         Ok(ModuleSource::Json(name.len().to_string()))
+///     }
+/// }
+///
+/// let mut js = tierce::Runtime::new();
+/// js.set_module_loader(Echo);
+/// let exports: Object = js.import("four").block(&mut js)?;
+/// assert_eq!(exports.get::<u32>(&mut js, "default")?, 4);
+/// # Ok::<(), tierce::Error>(())
+/// ```
 pub trait ModuleLoader: Send + 'static {
     /// The one name of the module that `specifier` means in the script or module called `referrer`.
     ///

@@ -9,6 +9,14 @@ use crate::vm::{self, language};
 use crate::{Arguments, Context, FromJs, Function, HostFunction, IntoJs, Object, Result, Value};
 
 /// A handle to a promise.
+///
+/// ```
+/// let mut js = tierce::Runtime::new();
+/// js.define_async("double", |x: u32| async move { x * 2 })?;
+/// let promise: tierce::Promise = js.eval("double(4).then(double)")?;
+/// assert_eq!(promise.block::<u32>(&mut js)?, 16);
+/// # Ok::<(), tierce::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Promise(Object);
 handle_type!(Promise: Object, "a promise", |value| language::Promise::of(value).is_some());

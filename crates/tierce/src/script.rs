@@ -5,6 +5,16 @@ use crate::vm::{self, Source};
 use crate::{Context, Error, Result};
 
 /// A classic script, compiled once for any number of runtimes on any threads.
+///
+/// ```
+/// use tierce::{Runtime, Script};
+///
+/// let mut saved = Script::compile("answer.js", "6 * 7")?.to_bytes();
+/// assert_eq!(Runtime::new().run::<u32>(&Script::from_bytes(&saved)?)?, 42);
+/// saved.pop();
+/// assert!(Script::from_bytes(&saved).is_err());
+/// # Ok::<(), tierce::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Script {
     pub(crate) template: Arc<FunctionTemplate>,

@@ -204,6 +204,11 @@ impl Vm {
         self.heap.size() + self.atoms.bytes() + self.shape_table.bytes()
     }
 
+    #[inline]
+    pub fn allocated_bytes(&self) -> u64 {
+        self.heap.allocated_bytes()
+    }
+
     pub fn set_memory_limit(&mut self, bytes: usize) {
         self.options.memory_limit = bytes;
         self.heap.set_limit(bytes);
