@@ -9,24 +9,31 @@ use tierce::{Builder, Context, ErrorKind, Function, Result, Runtime, Script, Str
 #[path = "runaways/table.rs"]
 mod runaways;
 
+const MEMORY_LIMIT: usize = 4 << 20;
+
 fn in_every_tier() -> [Builder; 3] {
     let eager = Runtime::builder().stress(Stress::Jit).compile_threads(0);
     [eager.clone().max_tier(Tier::Interpreter), eager.clone().max_tier(Tier::Baseline), eager]
 }
 
-fn assert_ends(builder: Builder, source: &str, kind: ErrorKind) {
+fn assert_ends(builder: Builder, limit: impl Fn(&mut Context), source: &str, kind: ErrorKind) {
     let mut js = builder.build();
-    let guarded = format!("var outlived = false; try {{ {source} }} catch {{ outlived = true }}");
+    js.eval::<()>("var outlived = false").unwrap();
+    limit(&mut js);
+    let guarded = format!("try {{ {source} }} catch {{ outlived = true }}");
     assert_eq!(js.eval::<()>(&guarded).map_err(|error| error.kind()), Err(kind), "{source}");
     js.set_time_limit(None);
-    assert_eq!(js.eval::<(bool, u8)>("[outlived, [1, 2].map((x) => x * 2)[1]]").unwrap(), (false, 4), "{source}");
+    // Some of what a script makes lasts as long as the runtime, such as the symbols of `Symbol.for`.
+    js.set_memory_limit(if kind == ErrorKind::MemoryLimit { MEMORY_LIMIT * 3 / 2 } else { usize::MAX });
+    let after = js.eval::<(bool, u8)>("[outlived, [1, 2].map((x) => x * 2)[1]]");
+    assert_eq!(after.map_err(|error| error.to_string()), Ok((false, 4)), "{source}");
 }
 
 #[test]
 fn every_way_of_spending_time_is_stopped() {
     for source in runaways::TIME {
         for builder in in_every_tier() {
-            assert_ends(builder.time_limit(Duration::from_millis(15)), source, ErrorKind::TimeLimit);
+            assert_ends(builder, |js| js.set_time_limit(Some(Duration::from_millis(15))), source, ErrorKind::TimeLimit);
         }
     }
 }
@@ -35,7 +42,7 @@ fn every_way_of_spending_time_is_stopped() {
 fn every_way_of_spending_memory_is_stopped() {
     for source in runaways::MEMORY {
         for builder in in_every_tier() {
-            assert_ends(builder.memory_limit(4 << 20), source, ErrorKind::MemoryLimit);
+            assert_ends(builder, |js| js.set_memory_limit(MEMORY_LIMIT), source, ErrorKind::MemoryLimit);
         }
     }
 }
@@ -88,7 +95,7 @@ fn a_runtime_works_after_being_stopped_anywhere() -> Result<()> {
             js.set_time_limit(Some(Duration::from_micros(seed % 500)));
         } else {
             js.collect_garbage();
-            let limit = js.memory_used() + seed as usize % (256 << 10);
+            let limit = js.memory_used() + seed as usize % (128 << 10);
             js.set_memory_limit(limit);
         }
         let kind = work.call::<()>(&mut js, (1e9,)).unwrap_err().kind();
