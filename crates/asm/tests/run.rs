@@ -204,7 +204,8 @@ fn rust_enters_and_is_entered() {
         (vm * 1000 + frame * 100) as u64 + count * 10 + new_target
     }
     tierce_asm::script_entry!(fn entry = digits);
+    let (vm, frame) = (std::ptr::without_provenance_mut(7), std::ptr::without_provenance_mut(2));
     // SAFETY: the entry treats the pointers as numbers.
-    assert_eq!(unsafe { tierce_asm::enter(entry(), 7 as *mut u8, 5 as *mut u64, 3, 4) }, 7534);
+    assert_eq!(unsafe { tierce_asm::enter(entry(), vm, frame, 3, 4) }, 7234);
     tierce_asm::with_registers_on_stack(|address| assert!(tierce_asm::stack_bounds().unwrap().contains(&address)));
 }
