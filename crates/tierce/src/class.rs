@@ -180,7 +180,7 @@ impl<T: Class> Instance<T> {
         cx.visit(|cx| {
             // The handle that we borrow keeps the object alive.
             let object = cx.raw(self)?.as_instance::<Wrapped<T>>().expect("the handle was checked when it was made");
-            body(&(**object).0, cx)
+            body(&(*object).0, cx)
                 .ok_or_else(|| Error::named("TypeError", format_args!("This {} is already in use", T::NAME)))
         })
     }

@@ -16,7 +16,7 @@ fn with_host_futures(mut js: Runtime) -> Result<Runtime> {
         tokio::task::yield_now().await;
         x.checked_mul(2).ok_or("too large")
     })?;
-    js.define_async("never", || std::future::pending::<()>())?;
+    js.define_async("never", std::future::pending::<()>)?;
     Ok(js)
 }
 

@@ -55,8 +55,10 @@ pub struct EvalContext<'a> {
     /// The nearest function that is not an arrow.
     pub function: Option<FunctionKind>,
     /// Whether a private name, given with its `#`, is in scope.
-    pub has_private_name: Option<&'a dyn Fn(&[u8]) -> bool>,
+    pub has_private_name: Option<NameTest<'a>>,
 }
+
+type NameTest<'a> = &'a dyn Fn(&[u8]) -> bool;
 
 /// A function made by `Function` or one of its relatives.
 #[derive(Clone, Copy, Debug)]

@@ -366,7 +366,10 @@ unsafe fn dispatch(vm: &mut Vm, outermost: Frame, mut frame: Frame, start: u32) 
                 }),
                 Opcode::SetProperty => {
                     fast!(SetProperty, |op| match feedback.site(op.site).own_slot(frame.get(op.object)) {
-                        Some((object, slot)) => Some(vm.store(object, slot, frame.get(op.src))),
+                        Some((object, slot)) => {
+                            vm.store(object, slot, frame.get(op.src));
+                            Some(())
+                        }
                         None => cached!(op, Value::UNDEFINED, frame.get(op.src)).map(drop),
                     })
                 }

@@ -75,6 +75,13 @@ impl Frame {
 /// `instruction` must be one of the frame's function, and the registers that it reads must be set.
 #[inline(never)]
 pub(crate) unsafe fn step(vm: &mut Vm, frame: Frame, instruction: *const u16) -> Completion<Flow> {
+    /// Ends an instruction that has no result left to store.
+    macro_rules! effect {
+        ($effect:expr) => {{
+            $effect;
+            return Ok(Flow::Next);
+        }};
+    }
     let feedback = frame.feedback();
     let get = |register| frame.get(register);
     let assign = || Store::Assign { strict: feedback.bytecode().strict };
@@ -100,7 +107,7 @@ pub(crate) unsafe fn step(vm: &mut Vm, frame: Frame, instruction: *const u16) ->
             Instruction::CoerceThis(op) => (op.this, get(op.this).to_object(vm)?.value()),
 
             Instruction::LoadOuterEnvironment(op) => (op.dst, frame.callee().environment),
-            Instruction::NewEnvironment(op) => return next(literals::new_environment(vm, frame, feedback, op)),
+            Instruction::NewEnvironment(op) => effect!(literals::new_environment(vm, frame, feedback, op)),
             Instruction::CloneEnvironment(op) => {
                 let copy = Environment::copy(frame.cell(op.environment), vm);
                 (op.environment, literals::note_environment(vm, feedback, op.first, copy))
@@ -109,12 +116,12 @@ pub(crate) unsafe fn step(vm: &mut Vm, frame: Frame, instruction: *const u16) ->
                 (op.dst, initialized(vm, Environment::get(frame.cell(op.environment), op.slot))?)
             }
             Instruction::SetScoped(op) => {
-                return next(Environment::set(frame.cell(op.environment), vm, op.slot, get(op.src)));
+                effect!(Environment::set(frame.cell(op.environment), vm, op.slot, get(op.src)))
             }
             Instruction::GetOuter(op) => (op.dst, initialized(vm, frame.outer_environment(op.depth).get(op.slot))?),
-            Instruction::SetOuter(op) => return next(frame.outer_environment(op.depth).set(vm, op.slot, get(op.src))),
+            Instruction::SetOuter(op) => effect!(frame.outer_environment(op.depth).set(vm, op.slot, get(op.src))),
             Instruction::GetBinding(op) => (op.dst, initialized(vm, Binding::get(frame.cell(op.binding)))?),
-            Instruction::SetBinding(op) => return next(Binding::set(frame.cell(op.binding), vm, get(op.src))),
+            Instruction::SetBinding(op) => effect!(Binding::set(frame.cell(op.binding), vm, get(op.src))),
             Instruction::GetGlobal(op) => {
                 let binding = link_global(vm, feedback, op.name, op.binding);
                 (op.dst, vm.get_global(feedback.name(op.name), binding, op.or_undefined.get())?)
@@ -203,7 +210,7 @@ pub(crate) unsafe fn step(vm: &mut Vm, frame: Frame, instruction: *const u16) ->
                 (op.dst, prototype.map_or(Value::NULL, Gc::value))
             }
 
-            Instruction::NewObject(op) => return next(literals::new_object(vm, frame, feedback, op)),
+            Instruction::NewObject(op) => effect!(literals::new_object(vm, frame, feedback, op)),
             Instruction::NewArray(op) => (op.dst, Array::of(vm, frame.range(op.values)).value()),
             Instruction::NewArrayFrom(op) => {
                 let list = feedback.constant(op.list).as_array().expect("the constant of a list is linked as an array");
@@ -212,7 +219,7 @@ pub(crate) unsafe fn step(vm: &mut Vm, frame: Frame, instruction: *const u16) ->
             Instruction::AppendElement(op) => {
                 return Array::push(frame.cell(op.array), vm, get(op.src)).map(|()| Flow::Next);
             }
-            Instruction::NewClosure(op) => return next(literals::new_closure(vm, frame, feedback, op)),
+            Instruction::NewClosure(op) => effect!(literals::new_closure(vm, frame, feedback, op)),
             Instruction::NewRegExp(op) => {
                 let (pattern, flags) =
                     (feedback.constant(op.pattern).to_string(vm)?, feedback.constant(op.flags).to_string(vm)?);
@@ -237,16 +244,12 @@ pub(crate) unsafe fn step(vm: &mut Vm, frame: Frame, instruction: *const u16) ->
             Instruction::IteratorStep(op) => return iteration::iterator_step(vm, frame, feedback, op),
             Instruction::ForInStart(op) => return iteration::for_in_start(vm, frame, op).map(|()| Flow::Next),
             Instruction::ForInStep(op) => return iteration::for_in_step(vm, frame, op),
-            Instruction::Suspend(op) => return next(language::suspend(vm, frame, op)),
+            Instruction::Suspend(op) => effect!(language::suspend(vm, frame, op)),
 
             _ => return operate(vm, frame, instruction),
         }
     };
     frame.set(dst, value);
-    Ok(Flow::Next)
-}
-
-fn next((): ()) -> Completion<Flow> {
     Ok(Flow::Next)
 }
 

@@ -183,10 +183,10 @@ impl Image {
             let copy = to.of(original);
             if let Some((class, offset)) = payload_of(original) {
                 let payloads = (original.bits() as usize + offset, copy.bits() as usize + offset);
-                // SAFETY: both are payloads of this class, and the second is a copy of bits that owns nothing.
-                class
-                    .duplicate
-                    .map_or(Ok(()), |duplicate| unsafe { duplicate(&mut vm, &to, payloads.0, payloads.1) })?;
+                if let Some(duplicate) = class.duplicate {
+                    // SAFETY: both are payloads of this class, and the second is a copy of bits that owns nothing.
+                    unsafe { duplicate(&mut vm, &to, payloads.0, payloads.1) }?;
+                }
                 vm.adopt_payload(copy, class, offset);
             } else if let (Some(original), Some(copy)) = (original.as_bigint(), copy.as_bigint()) {
                 // SAFETY: the copy's digits are bits that own nothing.

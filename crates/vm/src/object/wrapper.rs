@@ -37,12 +37,12 @@ impl Value {
     /// The primitive in a wrapper object. Any other value gives itself.
     pub fn unwrapped(self) -> Value {
         let string = || self.as_instance::<StringWrapper>().map(|wrapper| wrapped_string(wrapper.object()).value());
-        self.as_instance::<Wrapper>().map(|wrapper| (**wrapper).0).or_else(string).unwrap_or(self)
+        self.as_instance::<Wrapper>().map(|wrapper| (*wrapper).0).or_else(string).unwrap_or(self)
     }
 }
 
 fn wrapped_string(object: Object) -> JsString {
-    object.as_instance::<StringWrapper>().map_or(JsString::EMPTY, |wrapper| (**wrapper).0)
+    object.as_instance::<StringWrapper>().map_or(JsString::EMPTY, |wrapper| (*wrapper).0)
 }
 
 /// <https://tc39.es/ecma262/#sec-string-exotic-objects>
