@@ -9,6 +9,7 @@ function operands(x) {
   const list = [0, 0];
   let i = 0;
   list[i] = ++i;
+// oxlint-disable-next-line no-useless-spread
   x = x && [x, ...[x]];
   return [sum, list, x];
 }
