@@ -85,7 +85,9 @@ impl Vm {
         memory[0] = Link::BOTTOM.0;
         let base = memory.as_mut_ptr().cast::<Value>();
         self.stack = Stack { base, native_base: stack_pointer() & !(size_of::<usize>() - 1), native_limit };
-        (self.top, self.stack_end) = (base, base.wrapping_add(VALUE_STACK_SLOTS));
+        // Frames may take as much room as the native stack has, so the size of the thread sets the depth in every tier.
+        let slots = self.stack.native_base.saturating_sub(native_limit) / size_of::<Value>();
+        (self.top, self.stack_end) = (base, base.wrapping_add(slots.min(VALUE_STACK_SLOTS)));
         self.signal().set_stack_limit(native_limit);
         let entered = Entered { vm: self, memory: Some(memory) };
         below_base(entered.vm, body)
