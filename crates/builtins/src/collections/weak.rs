@@ -128,7 +128,8 @@ fn insert<const IS_MAP: bool>(
         *recent = all.keys().copied().collect();
     }
     recent.push(key.bits());
-    super::report_bytes(vm, reported_bytes, all.allocation_size() + recent.capacity() * size_of::<u64>());
+    let scratch = if IS_MAP { all.len() * Tracer::EPHEMERON_BYTES } else { 0 };
+    super::report_bytes(vm, reported_bytes, all.allocation_size() + recent.capacity() * size_of::<u64>() + scratch);
     vm.remember(table);
     Ok(())
 }

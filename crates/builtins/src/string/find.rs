@@ -1,10 +1,42 @@
 //! Finding one string in another, in time linear in their lengths.
 
 use memchr::memmem;
-use tierce_vm::Units;
+use tierce_vm::{Completion, JsString, Units, Vm};
 
 /// Below this many units, setting up a searcher costs more than it saves.
 const SHORT_TEXT: usize = 24;
+
+/// How many positions are searched between polls.
+const STRETCH: usize = 1 << 18;
+
+/// As [`first`], but a search through a long text can be ended.
+#[inline]
+pub fn first_polling(vm: &mut Vm, text: JsString, needle: JsString, mut start: usize) -> Completion<Option<usize>> {
+    let (text, needle) = (text.flat(vm), needle.flat(vm));
+    let (text, needle) = (text.units(), needle.units());
+    loop {
+        let next = start + STRETCH.max(needle.len());
+        let end = text.len().min(next + needle.len());
+        match first(text.slice(0..end), needle, start) {
+            None if end < text.len() => vm.poll().map(|()| start = next)?,
+            found => return Ok(found),
+        }
+    }
+}
+
+/// As [`last`], but a search through a long text can be ended.
+pub fn last_polling(vm: &mut Vm, text: JsString, needle: JsString, start: usize) -> Completion<Option<usize>> {
+    let (text, needle) = (text.flat(vm), needle.flat(vm));
+    let (text, needle) = (text.units(), needle.units());
+    let mut start = start.min(text.len());
+    loop {
+        let from = start.saturating_sub(STRETCH.max(needle.len()));
+        match last(text.slice(from..text.len()), needle, start - from) {
+            None if from > 0 => vm.poll().map(|()| start = from)?,
+            found => return Ok(found.map(|offset| from + offset)),
+        }
+    }
+}
 
 /// The first position from `start` on at which `text` has `needle`.
 #[inline]
@@ -41,7 +73,7 @@ fn first_in_wide(text: &[u16], needle: Units) -> Option<usize> {
 }
 
 /// The last position up to `start` at which `text` has `needle`.
-pub fn last(text: Units, needle: Units, start: usize) -> Option<usize> {
+fn last(text: Units, needle: Units, start: usize) -> Option<usize> {
     let end = start.saturating_add(needle.len()).min(text.len());
     match (text.slice(0..end), needle) {
         (Units::Latin1(text), Units::Latin1(&[byte])) => memchr::memrchr(byte, text),

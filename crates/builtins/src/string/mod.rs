@@ -222,21 +222,21 @@ fn ends_with(vm: &mut Vm, call: Call) -> Completion<Value> {
 fn includes(vm: &mut Vm, call: Call) -> Completion<Value> {
     let (text, needle) = text_and_needle(vm, call)?;
     let start = position(vm, call.arg(1), text, 0)?;
-    Ok(find::first(text.flat(vm).units(), needle.flat(vm).units(), start).is_some().into())
+    Ok(find::first_polling(vm, text, needle, start)?.is_some().into())
 }
 
 /// <https://tc39.es/ecma262/#sec-string.prototype.indexof>
 fn index_of(vm: &mut Vm, call: Call) -> Completion<Value> {
     let (text, needle) = (this_string(vm, call)?, call.arg(0).to_string(vm)?);
     let start = position(vm, call.arg(1), text, 0)?;
-    Ok(index_or_minus_one(find::first(text.flat(vm).units(), needle.flat(vm).units(), start)))
+    Ok(index_or_minus_one(find::first_polling(vm, text, needle, start)?))
 }
 
 /// <https://tc39.es/ecma262/#sec-string.prototype.lastindexof>
 fn last_index_of(vm: &mut Vm, call: Call) -> Completion<Value> {
     let (text, needle, start) = (this_string(vm, call)?, call.arg(0).to_string(vm)?, call.arg(1).to_number(vm)?);
     let start = if start.is_nan() { usize::MAX } else { start as usize };
-    Ok(index_or_minus_one(find::last(text.flat(vm).units(), needle.flat(vm).units(), start)))
+    Ok(index_or_minus_one(find::last_polling(vm, text, needle, start)?))
 }
 
 /// <https://tc39.es/ecma262/#sec-string.prototype.slice>

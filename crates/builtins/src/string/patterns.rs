@@ -68,7 +68,7 @@ pub fn replace(vm: &mut Vm, call: Call, all: bool) -> Completion<Value> {
     let (text, needle) = (call.this().to_string(vm)?.flat(vm), call.arg(0).to_string(vm)?.flat(vm));
     let replacement = Replacement::new(vm, call.arg(1))?;
     let (mut rewriter, mut from) = (Rewriter::new(vm, text.string(), replacement), 0);
-    while let Some(start) = find::first(text.units(), needle.units(), from) {
+    while let Some(start) = find::first_polling(vm, text.string(), needle.string(), from)? {
         rewriter.replace(vm, &Occurrence { needle: needle.string(), start })?;
         if !all {
             break;
@@ -97,7 +97,8 @@ pub fn split(vm: &mut Vm, call: Call) -> Completion<Value> {
     }
     let mut start = 0;
     while pieces.len() < limit && start <= length {
-        let end = find::first(text.units(), separator.units(), start).filter(|_| is_given).unwrap_or(length);
+        let end =
+            find::first_polling(vm, text.string(), separator.string(), start)?.filter(|_| is_given).unwrap_or(length);
         let piece = text.string().substring(vm, start, end);
         pieces.push(vm, piece.value())?;
         start = end + separator.units().len();

@@ -36,13 +36,13 @@ impl Vm {
         let mut tracer = Tracer::new(marker, self.shapes);
 
         self.trace_roots(&mut tracer);
-        while !tracer.drain_some() {
+        let mut weak_cells_done = 0;
+        while !tracer.drain_some() || trace_next_ephemerons(&mut tracer, &mut weak_cells_done) {
             let asked = self.signal().is_requested(Request::Terminate) && !self.heap.was_abandoned();
             if asked && (self.is_overdue)(self) {
                 return self.heap.abandon(tracer.marker);
             }
         }
-        trace_ephemerons(&mut tracer);
         if self.options.stress_gc && scope == Scope::Young {
             self.verify_barriers(&mut tracer);
         }
@@ -100,13 +100,12 @@ impl Vm {
     }
 }
 
-fn trace_ephemerons(tracer: &mut Tracer) {
-    let mut index = 0;
-    while let Some(weak) = tracer.weak_cells.get(index) {
-        let (class, payload) = (weak.class, weak.payload);
-        // SAFETY: the entry was made from a cell of that class, which is marked.
-        unsafe { (class.trace_ephemerons)(payload, tracer) };
-        tracer.drain_with_ephemerons();
-        index += 1;
-    }
+/// Gives whether there was a weak cell that had not had its turn.
+fn trace_next_ephemerons(tracer: &mut Tracer, done: &mut usize) -> bool {
+    let Some(weak) = tracer.weak_cells.get(*done) else { return false };
+    let (class, payload) = (weak.class, weak.payload);
+    // SAFETY: the entry was made from a cell of that class, which is marked.
+    unsafe { (class.trace_ephemerons)(payload, tracer) };
+    *done += 1;
+    true
 }

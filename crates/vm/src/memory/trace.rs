@@ -53,6 +53,9 @@ pub struct Tracer {
 }
 
 impl Tracer {
+    /// What a collection may need for each call of [`Tracer::visit_ephemeron`].
+    pub const EPHEMERON_BYTES: usize = 128;
+
     pub(super) fn new(marker: Marker, shapes: *const Option<Shape>) -> Tracer {
         Tracer { marker, shapes, weak_cells: Vec::new(), waiting: Default::default(), validities: Vec::new() }
     }
@@ -123,16 +126,12 @@ impl Tracer {
         for _ in 0..CELLS_AT_A_TIME {
             let Some(cell) = self.marker.pop() else { return true };
             self.trace_cell(cell);
+            // Waking the values that wait for each cell lets a chain of them take linear time.
+            if !self.waiting.is_empty() {
+                self.waiting.remove(&(cell.as_ptr() as u64)).into_iter().flatten().for_each(|value| self.visit(value));
+            }
         }
         false
-    }
-
-    /// As [`Tracer::drain`], and visits the values that wait for each cell. A chain of them then takes linear time.
-    pub(super) fn drain_with_ephemerons(&mut self) {
-        while let Some(cell) = self.marker.pop() {
-            self.trace_cell(cell);
-            self.waiting.remove(&(cell.as_ptr() as u64)).into_iter().flatten().for_each(|value| self.visit(value));
-        }
     }
 
     #[inline(always)]

@@ -17,7 +17,7 @@ const DENSE_SHARE: usize = 8;
 /// An object's dense indices become sparse once less than this share is left.
 const SPARSE_SHARE: usize = 16;
 /// A slot, an entry and its buckets, in a table that may be half empty.
-const SPARSE_ELEMENT_BYTES: usize = 48;
+pub(super) const SPARSE_ELEMENT_BYTES: usize = 48;
 
 impl Object {
     /// The object itself, if it has the layout of an array.

@@ -1,7 +1,11 @@
 //! <https://tc39.es/ecma262/#sec-ordinary-object-internal-methods-and-internal-slots>, arrays included.
 
+use super::indexed::SPARSE_ELEMENT_BYTES;
 use super::{Descriptor, Flags, Found, Object, Property, Shape, ShapeFlags};
 use crate::{Completion, IntoKey, PropertyKey, Value, Vm, names};
+
+/// From this many properties on, growing is checked against the memory limit first.
+const LARGE_COUNT: u32 = 1023;
 
 impl Object {
     #[inline]
@@ -48,6 +52,10 @@ impl Object {
         let shape = self.shape(vm);
         if shape.has(ShapeFlags::NOT_EXTENSIBLE) && !key.is_private() {
             return Ok(false);
+        }
+        if shape.count() >= LARGE_COUNT && (shape.count() + 1).is_power_of_two() {
+            // The slots and the table are about to double.
+            vm.reserve(shape.count() as usize * SPARSE_ELEMENT_BYTES)?;
         }
         match (key.as_index(), self.as_array()) {
             (Some(index), Some(array)) if shape.has(ShapeFlags::LENGTH_READ_ONLY) && index as usize >= array.len() => {

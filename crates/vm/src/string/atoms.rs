@@ -110,7 +110,8 @@ impl Atoms {
     }
 
     pub fn bytes(&self) -> usize {
-        self.table.len() * 2 * size_of::<JsString>()
+        // The table may be half empty, and is there twice while it grows.
+        (self.table.len() * 3 + self.recent.len()) * size_of::<JsString>()
     }
 
     pub fn sweep(&mut self, tracer: &Tracer) {

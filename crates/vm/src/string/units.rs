@@ -128,6 +128,11 @@ impl<'a> Units<'a> {
 
     /// UTF-8, with each lone surrogate encoded as if it were a character.
     pub fn to_wtf8(self) -> Vec<u8> {
+        if let Units::Latin1(units) = self
+            && units.is_ascii()
+        {
+            return units.to_vec();
+        }
         let mut bytes = Vec::with_capacity(self.len());
         for decoded in char::decode_utf16(self.iter()) {
             match decoded.map_err(|error| error.unpaired_surrogate()) {

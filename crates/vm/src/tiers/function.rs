@@ -55,6 +55,8 @@ pub(super) struct Compiled {
     /// The innermost environment of its closures that was the only one of its scope, and the depth of that.
     sole_environment: Option<Environment>,
     sole_depth: u16,
+    /// The size of the baseline code, if this runtime is charged for it.
+    code_bytes: usize,
 }
 trace_fields!(Compiled: feedback, optimized, sole_environment);
 impl Payload for Compiled {
@@ -67,9 +69,14 @@ impl Payload for Compiled {
             failures: self.failures.clone(),
             sole_environment: to.of(self.sole_environment),
             sole_depth: self.sole_depth,
+            code_bytes: 0,
         };
         copy.renew_budget(vm);
         Ok(copy)
+    }
+
+    fn external_bytes(&self) -> usize {
+        self.code_bytes
     }
 }
 
@@ -148,7 +155,10 @@ pub(super) fn compile_baseline(vm: &mut Vm, function: Closure) -> Option<Record<
         feedback.site(site).cases().for_each(|case| case.stub.set(stubs.case(case.program)));
     }
     let (sole_depth, sole_environment) = find_sole(function.environment.as_environment(), 0).unzip();
+    let code_bytes = baseline.code().size();
+    vm.add_external_bytes(code_bytes);
     let compiled = vm.new_record(Compiled {
+        code_bytes,
         feedback,
         optimized: RefCell::default(),
         history: Cell::default(),

@@ -18,6 +18,8 @@ use crate::stack::Frame;
 use crate::{Closure, Record, Trace, Tracer, Vm};
 
 const MAX_DEFAULT_THREADS: usize = 4;
+/// An estimate of what optimizing needs for each word of bytecode.
+const JOB_BYTES_PER_WORD: usize = 512;
 const QUEUE_CAPACITY: usize = 8;
 
 struct OptimizeJob {
@@ -134,6 +136,13 @@ fn submit(vm: &mut Vm, stubs: &'static Stubs, request: snapshot::Request, urgenc
     let function = code.compiled()?;
     if urgency == Urgency::Background && !queue(vm).has_room() {
         inspect::note(vm, "job", code, format_args!("put off by a full queue"));
+        return None;
+    }
+    // A job is over before long, and cannot end a script. So it is not charged, and starts only while there is room.
+    let jobs = vm.tiers.jobs.pending.iter().map(|(_, job)| job.function).chain([function]);
+    let words: usize = jobs.map(|function| function.feedback.bytecode().instructions.end() as usize).sum();
+    if urgency == Urgency::Background && !vm.has_room(words * JOB_BYTES_PER_WORD) {
+        inspect::note(vm, "job", code, format_args!("put off by the memory limit"));
         return None;
     }
     let (number, invalidated) = (vm.tiers.codes.reserve_number()?, Box::new(Cell::new(false)));
