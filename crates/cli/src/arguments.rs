@@ -88,6 +88,7 @@ enum TierName {
 enum StressName {
     Gc,
     Jit,
+    Force,
     Deopt,
     Osr,
     Pipeline,
@@ -140,6 +141,7 @@ impl Arguments {
                 StressName::Deopt => Stress::Deopt,
                 StressName::Osr => Stress::Osr,
                 StressName::Pipeline => Stress::Pipeline,
+                StressName::Force => Stress::Force,
                 StressName::Jit => Stress::Jit,
             });
         }

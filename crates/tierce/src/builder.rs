@@ -22,6 +22,8 @@ pub enum Stress {
     Gc,
     /// Send nearly every function through all tiers.
     Jit,
+    /// As `Jit`, and compile every function for the highest tier before it first runs.
+    Force,
     /// Make the checks of optimized code fail at random.
     Deopt,
     /// Enter every loop in optimized code.
@@ -167,6 +169,7 @@ impl Builder {
             Stress::Deopt => self.options.tiers.stress_deopt = true,
             Stress::Osr => self.options.tiers.stress_osr = true,
             Stress::Pipeline => self.options.tiers.stress_pipeline = true,
+            Stress::Force => (self.options.tiers.stress_jit, self.options.tiers.stress_force) = (true, true),
             Stress::Jit => self.options.tiers.stress_jit = true,
         }
         self

@@ -73,6 +73,11 @@ fn stubs() -> Option<&'static Stubs> {
 /// The interpreter is about to enter `function`, whose budget has run out. This must not collect.
 pub(crate) fn on_budget(vm: &mut Vm, function: Closure) {
     match function.code.compiled() {
+        None if vm.options.tiers.stress_force => {
+            function::compile_baseline(vm, function)
+                .inspect(|compiled| compiled.demanded.set(Some(jobs::Urgency::Now)));
+            jobs::request(vm, function, EntryPoint::Call, None);
+        }
         None => drop(function::compile_baseline(vm, function)),
         Some(_) => jobs::request(vm, function, EntryPoint::Call, None),
     }

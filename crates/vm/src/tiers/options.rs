@@ -28,6 +28,8 @@ pub struct TierOptions {
     pub optimize_filter: Option<String>,
     /// Tiny thresholds, so that nearly every function goes through all tiers.
     pub stress_jit: bool,
+    /// Compile each function for the highest tier before it first runs.
+    pub stress_force: bool,
     /// Checks in optimized code fail at random.
     pub stress_deopt: bool,
     /// Every loop is entered in optimized code.

@@ -38,6 +38,7 @@ fn words(bytecode: &Bytecode) -> i32 {
 pub(crate) fn first_budget(vm: &Vm, bytecode: &Bytecode) -> i32 {
     match &vm.options.tiers {
         TierOptions { max_tier: Tier::Interpreter, .. } => NEVER,
+        TierOptions { stress_force: true, .. } => 0,
         TierOptions { stress_jit: true, .. } | TierOptions { stress_osr: true, .. } => CALL_COST,
         _ => 20 * CALL_COST + words(bytecode) / 64,
     }
@@ -68,8 +69,8 @@ pub fn decide(options: &TierOptions, name: &Text, bytecode: &Bytecode, history: 
         _ if history.is_forbidden => Err(Refusal::NeverOptimize),
         _ if !options.optimize_filter.as_ref().is_none_or(passes) => Err(Refusal::ExcludedByFilter),
         _ if history.was_too_large || bytecode.instructions.end() > MAX_OPTIMIZED_WORDS => Err(Refusal::TooLarge),
-        ..10 => Ok(Caution::None),
-        10..24 => Ok(Caution::CompileEverything),
+        ..10 if !options.stress_force => Ok(Caution::None),
+        ..24 => Ok(Caution::CompileEverything),
         24..48 => Ok(Caution::Generic),
         _ => Err(Refusal::Unstable),
     }
