@@ -67,7 +67,10 @@ where
     #[inline(always)]
     fn eat(&mut self, expected: u8) -> bool {
         let found = self.peek() == expected;
-        self.at += usize::from(found);
+        // Not `+= usize::from(found)`, which rustc miscompiles. See `.ci/build-release`.
+        if found {
+            self.at += 1;
+        }
         found
     }
 
