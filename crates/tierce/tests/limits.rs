@@ -81,9 +81,11 @@ fn the_stack_limit_follows_the_thread() {
     }
 }
 
+/// `WORKLOAD` may name another script that defines `work` as ours does, such as a bundle of real libraries.
 #[test]
 fn a_runtime_works_after_being_stopped_anywhere() -> Result<()> {
-    let program = Script::compile("workload.js", include_str!("runaways/workload.js"))?;
+    let source = std::env::var_os("WORKLOAD").map(std::fs::read_to_string).transpose()?;
+    let program = Script::compile("workload.js", source.as_deref().unwrap_or(include_str!("runaways/workload.js")))?;
     let mut js = Runtime::new();
     js.run::<()>(&program)?;
     let work: Function = js.global("work")?;
