@@ -40,6 +40,7 @@ pub use tierce_zones::is_time_zone;
 pub static LIBRARY: Library = Library {
     describe,
     new_regexp: regexp::evaluate_literal,
+    array_iterator: array::iterator::values_from,
     private_global: private::find,
     combined_promise: control::combined_promise,
     localize_temporal: locale::LOCALIZE_TEMPORAL,

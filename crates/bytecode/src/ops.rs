@@ -158,6 +158,9 @@ crate::encoding::define_ops! {
     GetIterator { iterator: Out, next: Out, src: In, hint: Hint }
     /// Gives the next value, or jumps if there is none. An int32 `next` counts up.
     IteratorStep { dst: Out, iterator: In, next: InOut, hint: Hint, target: Target }
+    /// Jumps if `next` is an int32, and array iterators still have no `return` method. `validity` remembers a cell that
+    /// holds for as long as that is so.
+    JumpIfNothingToClose { next: In, validity: Memo, target: Target }
     /// Starts `for…in`. `object` becomes an object unless it is nullish, `keys` an array, and `cursor` the int32 0.
     /// `shape` is the shape id, as an int32, under which no key needs checking again, or else -1.
     ForInStart { keys: Out, shape: Out, cursor: Out, object: InOut }

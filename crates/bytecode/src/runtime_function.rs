@@ -40,6 +40,8 @@ runtime_functions! {
     InitializeGlobalLexical(name, value)
     /// Assigns the `var` of a function in a block, unless a lexical global kept it from being declared.
     SetBlockFunctionGlobal(name, value)
+    /// `SetGlobal` for the keys and heritage of a class, which are strict even if their function is not.
+    SetGlobalStrictly(name, value)
     DeleteGlobal(name)
     GlobalThis()
 
@@ -56,7 +58,6 @@ runtime_functions! {
     DirectEval(site, source)
     /// `slots` lists for each parameter its slot in the environment, or `undefined` if a later one has its name.
     MapArguments(arguments, environment, slots)
-
 
     /// `excluded` is an array of keys, or `undefined`.
     CopyProperties(target, source, excluded)
@@ -77,9 +78,10 @@ runtime_functions! {
     OpenAsyncIterator(iterable)
     /// Steps without reading the value, and gives whether there was one.
     SkipIteratorValue(iterator, next)
-    CloseIterator(iterator)
+    /// `next` is as `GetIterator` and `IteratorStep` left it, here and below, or any other value but an int32.
+    CloseIterator(iterator, next)
     /// Closes on the way out of an exception, which nothing may replace.
-    CloseIteratorQuietly(iterator)
+    CloseIteratorQuietly(iterator, next)
 
     NewDisposables()
     AddDisposable(disposables, value, is_async)

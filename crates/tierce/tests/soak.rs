@@ -1,6 +1,8 @@
 //! Many runtimes come and go, and the process does not grow. `SOAK_RUNTIMES=1000000` gives the full run.
 #![cfg(target_os = "linux")]
 
+use std::ops::Range;
+
 use tierce::{Runtime, Script, Stress};
 
 const THREADS: usize = 8;
@@ -8,16 +10,31 @@ const THREADS: usize = 8;
 const SOURCE: &str =
     "function sum(n) { let s = 0; for (let i = 0; i < n; i++) s += { i }.i; return s; } sum(40) + sum(40)";
 
-/// Resident memory and executable mappings, in KiB.
-fn footprint() -> (usize, usize) {
-    let status = std::fs::read_to_string("/proc/self/status").unwrap();
-    let resident = status.lines().find_map(|line| line.strip_prefix("VmRSS:")?.split_whitespace().next()?.parse().ok());
-    let size = |line: &str| {
+/// The process's mappings that have one of `marks` in their line of `/proc/self/maps`.
+fn mappings(marks: &[&str]) -> Vec<Range<usize>> {
+    let range = |line: &str| {
         let (start, end) = line.split_once(' ')?.0.split_once('-')?;
-        Some((usize::from_str_radix(end, 16).ok()? - usize::from_str_radix(start, 16).ok()?) >> 10)
+        Some(usize::from_str_radix(start, 16).ok()?..usize::from_str_radix(end, 16).ok()?)
     };
     let maps = std::fs::read_to_string("/proc/self/maps").unwrap();
-    (resident.unwrap(), maps.lines().filter(|line| line.contains(" r-x")).filter_map(size).sum())
+    maps.lines().filter(|line| marks.iter().any(|mark| line.contains(mark))).filter_map(range).collect()
+}
+
+/// `VmRSS` would be simpler, but under an emulator it includes the emulator's growing cache of translated code.
+fn resident_bytes(mapping: Range<usize>) -> usize {
+    // SAFETY: `sysconf` has no preconditions.
+    let page = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize;
+    let mut pages = vec![0u8; mapping.len().div_ceil(page)];
+    // SAFETY: there is a byte for each page. If a worker has just unmapped some, they stay zero.
+    unsafe { libc::mincore(mapping.start as *mut _, mapping.len(), pages.as_mut_ptr()) };
+    pages.iter().filter(|&&state| state & 1 != 0).count() * page
+}
+
+/// Resident data and generated code, and executable mappings, in KiB.
+fn footprint() -> (usize, usize) {
+    let resident: usize = mappings(&[" rw-", "/memfd:"]).into_iter().map(resident_bytes).sum();
+    assert!(resident > 1 << 20, "the measurement is broken");
+    (resident >> 10, mappings(&[" r-x"]).iter().map(Range::len).sum::<usize>() >> 10)
 }
 
 fn churn(count: usize) -> (usize, usize) {

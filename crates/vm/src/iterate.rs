@@ -77,11 +77,14 @@ impl IteratorRecord {
 
     /// <https://tc39.es/ecma262/#sec-iteratorclose>, after a normal completion.
     pub fn close(self, vm: &mut Vm) -> Completion<()> {
-        if self.next.as_int32().is_some() {
-            return Ok(());
-        }
-        let Some(method) = self.iterator.get_method(vm, names::return_)? else { return Ok(()) };
-        match vm.call(method, self.iterator, &[])? {
+        let iterator = match self.next.as_int32().zip(self.iterator.as_array()) {
+            Some(_) if vm.realm().plain_array_iteration(vm).is_some() => return Ok(()),
+            // Array iterators may have gained a `return` method since this one was left out.
+            Some((index, array)) => (vm.library.array_iterator)(vm, array, index as u32).value(),
+            None => self.iterator,
+        };
+        let Some(method) = iterator.get_method(vm, names::return_)? else { return Ok(()) };
+        match vm.call(method, iterator, &[])? {
             result if result.is_object() => Ok(()),
             result => Err(vm.type_error(format_args!("Iterator result {} is not an object", result.describe()))),
         }

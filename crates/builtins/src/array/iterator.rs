@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use tierce_vm::{Builtin, Call, Completion, Member, Native, Object, Payload, Standard, Value, Vm, trace_fields};
+use tierce_vm::{Array, Builtin, Call, Completion, Member, Native, Object, Payload, Standard, Value, Vm, trace_fields};
 
 use crate::binary::length_in_bounds;
 use crate::iterator::{Yields, next_method, state_of};
@@ -26,6 +26,12 @@ impl Payload for ArrayIterator {}
 pub fn over_this(vm: &mut Vm, call: Call, yields: Yields) -> Completion<Value> {
     let iterator = ArrayIterator { source: Cell::new(Some(call.this().to_object(vm)?)), index: Cell::new(0), yields };
     Ok(vm.new_standard_instance(Standard::ArrayIteratorPrototype, iterator).value())
+}
+
+pub fn values_from(vm: &mut Vm, array: Array, index: u32) -> Object {
+    let (source, index) = (Cell::new(Some(array.object())), Cell::new(index.into()));
+    vm.new_standard_instance(Standard::ArrayIteratorPrototype, ArrayIterator { source, index, yields: Yields::Values })
+        .object()
 }
 
 fn step(vm: &mut Vm, this: Value) -> Completion<Option<Value>> {

@@ -5,7 +5,7 @@ use tierce_syntax::ast::{DeclarationKind, ExprId, ExprKind, Iteration, StmtId, S
 use super::emitter::Label;
 use super::pattern::Binder;
 use super::{Generator, YES};
-use crate::{Register, TypeName};
+use crate::{Memo, Register};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Protocol {
@@ -76,7 +76,7 @@ impl Generator<'_> {
     fn close(&mut self, OpenIterator { object, next, protocol }: OpenIterator, is_quiet: bool) {
         let (top, done) = (self.code.top, self.code.label());
         if protocol == Protocol::Fused {
-            jump!(self, done, JumpIfTypeOf { src: next, name: TypeName::Number, when: YES });
+            jump!(self, done, JumpIfNothingToClose { next, validity: self.iteration_memo() });
         }
         if protocol == Protocol::Async {
             let result = self.temporary();
@@ -92,13 +92,20 @@ impl Generator<'_> {
                 call_return(self);
                 self.check_iterator_result(result);
             }
-        } else if is_quiet {
-            runtime!(self, CloseIteratorQuietly(object));
         } else {
-            runtime!(self, CloseIterator(object));
+            let next = (protocol == Protocol::Fused).then_some(next);
+            if is_quiet {
+                runtime!(self, CloseIteratorQuietly(object, next));
+            } else {
+                runtime!(self, CloseIterator(object, next));
+            }
         }
         self.code.bind(done);
         self.code.top = top;
+    }
+
+    fn iteration_memo(&mut self) -> Memo {
+        *self.iteration_memo.get_or_insert_with(|| self.code.memo())
     }
 
     pub(super) fn for_loop(&mut self, statement: StmtId) {

@@ -102,6 +102,7 @@ struct Generator<'a> {
     names: HashMap<Atom, Const>,
     /// By name, and by whether it is for a store.
     global_memos: HashMap<(Atom, bool), Memo>,
+    iteration_memo: Option<Memo>,
     this_properties: Vec<Atom>,
 
     steps: u32,
@@ -179,6 +180,7 @@ impl<'a> Generator<'a> {
             evaluated: None,
             names: HashMap::new(),
             global_memos: HashMap::new(),
+            iteration_memo: None,
             this_properties: Vec::new(),
             steps: 0,
             failure: None,

@@ -278,6 +278,9 @@ impl Generator<'_> {
             return self.code.bind(done);
         }
         let Some(found) = found else {
+            if self.is_strict != self.template.strict {
+                return runtime!(self, SetGlobalStrictly(self.name(name), src));
+            }
             return emit!(self, SetGlobal { name: self.name(name), src, binding: self.global_memo(name, true) });
         };
         if !self.is_ready(found) {

@@ -5,6 +5,7 @@ use tierce_asm::regs::{FRAME, RESULT, VM};
 use tierce_asm::{Cond, Label, Mem};
 use tierce_bytecode::{Instruction, Memo, Register, Target, op};
 use tierce_feedback::Helper;
+use tierce_layout::header::watch_flags;
 use tierce_layout::{Elements, value};
 
 use super::{A, B, C, Compiler, D, FEEDBACK, Routine, feedback, slot};
@@ -48,6 +49,15 @@ impl Compiler<'_> {
                 self.leave();
             }
             IteratorStep(op) => self.iterator_step(op),
+            JumpIfNothingToClose(op) => {
+                let (slow, target) = (self.slow(), self.target(op.target));
+                self.get(A, op.next);
+                self.asm.require(A, Type::INT32, self.current.next);
+                self.asm.mov(B64, B, feedback(op.validity.0));
+                self.asm.branch(B64, Cond::Eq, B, value::HOLE, slow);
+                self.asm.branch(B8, Cond::NoBits, field(B, offset::FLAGS), watch_flags::HOLDS, slow);
+                self.asm.jump(target);
+            }
             ForInStep(op) => self.for_in_step(op),
             _ => return false,
         }

@@ -363,6 +363,14 @@ unsafe fn dispatch(vm: &mut Vm, outermost: Frame, mut frame: Frame, start: u32) 
                     Some(_) => go!(op::IteratorStep::read(pc).target.0),
                     None => {}
                 },
+                Opcode::JumpIfNothingToClose => {
+                    let op = op::JumpIfNothingToClose::read(pc);
+                    match iteration::is_known_plain(frame, feedback, op) {
+                        Some(true) => go!(op.target.0),
+                        Some(false) => go!(op::JumpIfNothingToClose::LENGTH),
+                        None => {}
+                    }
+                }
                 Opcode::Suspend => {
                     let op = op::Suspend::read(pc);
                     crate::language::suspend(vm, frame, op);

@@ -6,7 +6,7 @@ use tierce_feedback::Seen;
 use super::Flow;
 use crate::code::Feedback;
 use crate::stack::Frame;
-use crate::{Array, CommonShape, Completion, IteratorRecord, Value, Vm};
+use crate::{Array, CommonShape, Completion, IteratorRecord, Validity, Value, Vm};
 
 const NO_SHAPE: Value = Value::int32(-1);
 
@@ -59,6 +59,30 @@ pub(super) fn iterator_step(vm: &mut Vm, frame: Frame, feedback: Feedback, op: o
     frame.set(op.dst, value);
     frame.set(op.next, record.next);
     Ok(Flow::Next)
+}
+
+/// Whether to jump, if the instruction's memo is enough to tell.
+#[inline(always)]
+pub(super) fn is_known_plain(frame: Frame, feedback: Feedback, op: op::JumpIfNothingToClose) -> Option<bool> {
+    if frame.get(op.next).as_int32().is_none() {
+        return Some(false);
+    }
+    // SAFETY: the memo is a hole or a validity cell.
+    let validity: Validity = unsafe { feedback.memo(op.validity).present()?.assume() };
+    validity.holds().then_some(true)
+}
+
+pub(super) fn has_nothing_to_close(
+    vm: &mut Vm,
+    frame: Frame,
+    feedback: Feedback,
+    op: op::JumpIfNothingToClose,
+) -> bool {
+    is_known_plain(frame, feedback, op).unwrap_or_else(|| {
+        let Some([_, of_iterators]) = vm.realm().plain_array_iteration(vm) else { return false };
+        feedback.set_memo(vm, op.validity, of_iterators.value());
+        true
+    })
 }
 
 pub(super) fn for_in_start(vm: &mut Vm, frame: Frame, op: op::ForInStart) -> Completion<()> {

@@ -239,6 +239,9 @@ pub(crate) unsafe fn step(vm: &mut Vm, frame: Frame, instruction: *const u16) ->
                 return iteration::append_spread(vm, frame, feedback, op).map(|()| Flow::Next);
             }
             Instruction::IteratorStep(op) => return iteration::iterator_step(vm, frame, feedback, op),
+            Instruction::JumpIfNothingToClose(op) => {
+                return Ok(Flow::jump_if(iteration::has_nothing_to_close(vm, frame, feedback, op)));
+            }
             Instruction::ForInStart(op) => return iteration::for_in_start(vm, frame, op).map(|()| Flow::Next),
             Instruction::ForInStep(op) => return iteration::for_in_step(vm, frame, op),
             Instruction::Suspend(op) => effect!(language::suspend(vm, frame, op)),

@@ -101,6 +101,10 @@ pub(crate) fn call_runtime(vm: &mut Vm, function: RuntimeFunction, values: &[Val
         }
         InitializeGlobalLexical => nothing(globals::initialize_lexical(vm, first, values[1])),
         SetBlockFunctionGlobal => nothing(globals::set_block_function(vm, first, values[1])),
+        SetGlobalStrictly => {
+            let name = first.to_key(vm)?;
+            nothing(vm.set_global(name, values[1], true))
+        }
         DeleteGlobal => globals::delete(vm, first).map(Value::from),
         GlobalThis => Ok(vm.realm().global(vm).value()),
 
@@ -156,12 +160,10 @@ pub(crate) fn call_runtime(vm: &mut Vm, function: RuntimeFunction, values: &[Val
             let result = vm.call(values[1], first, &[])?;
             Ok((!async_from_sync::as_result(vm, result)?.get(vm, crate::names::done)?.to_boolean()).into())
         }
-        CloseIterator | CloseIteratorQuietly => {
-            match (IteratorRecord { iterator: first, next: Value::UNDEFINED }).close(vm) {
-                Err(throw) if function == CloseIteratorQuietly => vm.catch(throw),
-                closed => nothing(closed),
-            }
-        }
+        CloseIterator | CloseIteratorQuietly => match (IteratorRecord { iterator: first, next: values[1] }).close(vm) {
+            Err(throw) if function == CloseIteratorQuietly => vm.catch(throw),
+            closed => nothing(closed),
+        },
 
         NewDisposables => Ok(Disposables::new(vm).value()),
         AddDisposable => {

@@ -16,6 +16,8 @@ pub struct Library {
     pub describe: fn(Standard) -> &'static Builtin,
     /// Makes the instance that each evaluation of a regular expression literal copies.
     pub new_regexp: fn(&mut Vm, pattern: JsString, flags: JsString) -> Completion<Object>,
+    /// Makes an iterator of an array's values, which goes on at `index`.
+    pub array_iterator: fn(&mut Vm, crate::Array, index: u32) -> Object,
     /// What builtins written in JavaScript may name as if it were a global. They see no real global.
     pub private_global: fn(name: &str) -> Option<&'static Member>,
     /// The promise of the `Promise.all`, or relative of it, that has made this handler.

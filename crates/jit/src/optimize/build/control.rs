@@ -208,6 +208,14 @@ impl Builder<'_> {
                 self.next_entry(op);
             }
             IteratorStep(op) => self.step_any_iterator(op),
+            // Going on is always right, since closing then checks for itself.
+            JumpIfNothingToClose(op) => {
+                if let Some([_, of_iterators]) = self.snapshot.realm.standard_iteration {
+                    self.assume(Assumption::Holds(of_iterators));
+                    let next = self.get(op.next);
+                    self.jump_if(Test::Is(Type::INT32), &[next], true, op.target);
+                }
+            }
             ForInStart(op) => self.for_in_start(op),
             ForInStep(op) => self.for_in_step(op),
             _ => return false,
