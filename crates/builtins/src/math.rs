@@ -44,7 +44,8 @@ pub static MATH: Builtin = Builtin::object(&[
     ),
     unary!("cos", libm::cos),
     unary!("cosh", libm::cosh),
-    unary!("exp", libm::exp),
+    // The library is one unit off for 1, and programs compare that result with `Math.E`.
+    unary!("exp", |x: f64| if x == 1.0 { std::f64::consts::E } else { libm::exp(x) }),
     unary!("floor", f64::floor, Intrinsic::MathFloor),
     unary!("fround", round_to_single, Intrinsic::MathFround),
     unary!("f16round", round_to_half),

@@ -20,6 +20,8 @@ const EARNED_SHARE: u64 = 32;
 /// `MIN_MEAN_RUN` rest until a full collection.
 const LONG_JOB_BYTES: u64 = 192 << 20;
 const MIN_MEAN_RUN: u32 = 192;
+/// A young phase is at least this many times as large as the stacks were at the last collection.
+const STACK_SCAN_SHARE: usize = 4;
 /// As a header it has no valid kind, and as a value it is a cell at an address that cannot be mapped.
 const POISON: u64 = 0x0001_DBDB_DBDB_DBD0;
 
@@ -51,6 +53,7 @@ impl Heap {
         }
         // Which cells exist is only known while the marks of the last collection stand.
         let mut roots = Vec::new();
+        self.stack_bytes = stacks.size_hint().0 * size_of::<usize>();
         for word in stacks.filter(|&word| word > BLOCK_SIZE && word as u64 & value::NUMBER_TAG == 0) {
             let cell = self.cell_around(word);
             roots.extend(cell);
@@ -208,6 +211,8 @@ impl Heap {
                 self.young_limit = (self.young_limit - self.young_limit / 4).max(MIN_YOUNG_LIMIT);
             }
         }
+        // Each collection reads the stacks whole, so a deep recursion that allocates would take quadratic time.
+        self.young_limit = self.young_limit.max((self.stack_bytes * STACK_SCAN_SHARE).min(MAX_YOUNG_LIMIT));
         self.collections += 1;
         if self.stress {
             // Each collection checks the whole heap, so a long run with a large heap must collect less often.

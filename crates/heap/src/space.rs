@@ -52,6 +52,8 @@ pub struct Heap {
     /// The bytes allocated before the last collection.
     pub(crate) earlier_bytes: u64,
     pub(crate) limit: usize,
+    /// The size of the stacks at the last collection.
+    pub(crate) stack_bytes: usize,
     /// While a full collection runs, the marks from before it.
     pub(crate) former_marks: Vec<(Block, Marks)>,
     pub(crate) abandoned: bool,
@@ -85,6 +87,7 @@ impl Heap {
             bytes_after_collection: 0,
             earlier_bytes: 0,
             limit,
+            stack_bytes: 0,
             former_marks: Vec::new(),
             abandoned: false,
             collections: 0,

@@ -21,3 +21,5 @@ for (const method of ["fill", "copyWithin", "slice", "indexOf", "lastIndexOf", "
   view[method](0, { valueOf: () => (buffer.resize(16), 1) });
   same(view.length, 2);
 }
+
+throws(() => JSON.stringify(new Array(2 ** 31)), RangeError, "Invalid string length");

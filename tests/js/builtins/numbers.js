@@ -8,3 +8,5 @@ for (const From of kinds) {
   const source = From.of(-1.5, 2.5, 300, 2 ** 32 + 7, -0, NaN);
   for (const To of kinds) same([...new To(source)], [...To.of(...source)]);
 }
+
+same(Math.exp(1), Math.E);

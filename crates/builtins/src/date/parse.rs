@@ -81,7 +81,7 @@ impl<'a> Cursor<'a> {
     /// `h`, `hh`, `hmm`, `hhmm` or `hh:mm`, as minutes.
     fn offset(&mut self) -> Option<i64> {
         match self.number()? {
-            (hours, _) if self.eat(b':') => Some(hours * 60 + self.number()?.0),
+            (hours, _) if self.eat(b':') => Some(hours * 60 + self.number().filter(|minutes| minutes.0 < 60)?.0),
             (hours, 1 | 2) => Some(hours * 60),
             (both, 3 | 4) => Some(both / 100 * 60 + both % 100),
             _ => None,
@@ -223,9 +223,16 @@ fn spellings() {
     ] {
         assert_eq!(parse(text.as_bytes(), |local| local), 1_318_258_080_000.0, "{text}");
     }
-    for text in
-        ["", "hello", "2011-13-01", "2011-10-10T25:00Z", "-000000-01-01T00:00Z", "10/10/2011 nonsense", "1 2 3 4"]
-    {
+    for text in [
+        "",
+        "hello",
+        "2011-13-01",
+        "2011-10-10T25:00Z",
+        "2011-10-10T10:00+00:60",
+        "-000000-01-01T00:00Z",
+        "10/10/2011 nonsense",
+        "1 2 3 4",
+    ] {
         assert!(parse(text.as_bytes(), |local| local).is_nan(), "{text}");
     }
 }

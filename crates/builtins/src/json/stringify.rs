@@ -236,7 +236,12 @@ impl Writer {
     }
 
     fn elements(&mut self, vm: &mut Vm, array: Object) -> Completion<()> {
-        for index in 0..array.length(vm)? {
+        let length = array.length(vm)?;
+        // Each element takes a character and a comma, so a length that cannot fit is refused at once.
+        if length > 1 << 20 {
+            vm.check_string_length(length.saturating_mul(2))?;
+        }
+        for index in 0..length {
             if index > 0 {
                 self.push(",");
             }

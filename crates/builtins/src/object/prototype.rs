@@ -51,15 +51,10 @@ fn define_accessor(vm: &mut Vm, call: Call, half: Half) -> Completion<Value> {
 
 /// <https://tc39.es/ecma262/#sec-object.prototype.__lookupGetter__>
 fn look_up_accessor(vm: &mut Vm, call: Call, half: Half) -> Completion<Value> {
-    let (mut next, key) = (Some(call.this().to_object(vm)?), call.arg(0).to_key(vm)?);
-    while let Some(holder) = next {
-        if let Some(descriptor) = holder.get_own_property(vm, key)?.map(|property| property.descriptor()) {
-            return Ok(if half == Half::Getter { descriptor.getter } else { descriptor.setter }.unwrap_or_default());
-        }
-        vm.poll()?;
-        next = holder.get_prototype_of(vm)?;
-    }
-    Ok(Value::UNDEFINED)
+    let (object, key) = (call.this().to_object(vm)?, call.arg(0).to_key(vm)?);
+    let found = object.search_chain(vm, |vm, holder| holder.get_own_property(vm, key))?;
+    let descriptor = found.map(|property| property.descriptor());
+    Ok(descriptor.and_then(|both| if half == Half::Getter { both.getter } else { both.setter }).unwrap_or_default())
 }
 
 /// <https://tc39.es/ecma262/#sec-object.prototype.hasownproperty>

@@ -107,7 +107,7 @@ pub(super) fn for_in_step(vm: &mut Vm, frame: Frame, op: op::ForInStep) -> Compl
     for cursor in frame.get(op.cursor).as_int32().unwrap_or_default() as usize..keys.len() {
         let key = keys.at(cursor).to_key(vm)?;
         let unchanged = frame.get(op.shape) == Value::int32(object.shape_id().0 as i32);
-        if unchanged || object.has_property(vm, key)? {
+        if unchanged || object.still_enumerates(vm, key)? {
             frame.set(op.dst, key.to_value(vm));
             frame.set(op.cursor, Value::int32(cursor as i32 + 1));
             return Ok(Flow::Next);

@@ -194,17 +194,35 @@ impl Object {
         }
     }
 
-    pub fn inherits_from(self, vm: &mut Vm, prototype: Object) -> Completion<bool> {
-        let mut object = self;
-        while let Some(next) = object.get_prototype_of(vm)? {
-            if next == prototype {
-                return Ok(true);
+    /// The first answer that `visit` gives for the object or one of its prototypes.
+    #[inline]
+    pub fn search_chain<T>(
+        self,
+        vm: &mut Vm,
+        mut visit: impl FnMut(&mut Vm, Object) -> Completion<Option<T>>,
+    ) -> Completion<Option<T>> {
+        /// Proxies can make a chain endless.
+        const MAX_EXOTIC_LINKS: u32 = 100_000;
+        let (mut next, mut exotic_links) = (Some(self), 0);
+        while let Some(holder) = next {
+            if let Some(answer) = visit(vm, holder)? {
+                return Ok(Some(answer));
             }
-            // A proxy can make the chain endless.
+            if holder.exotic().is_some() {
+                exotic_links += 1;
+                if exotic_links > MAX_EXOTIC_LINKS {
+                    return Err(vm.stack_overflow());
+                }
+            }
             vm.poll()?;
-            object = next;
+            next = holder.get_prototype_of(vm)?;
         }
-        Ok(false)
+        Ok(None)
+    }
+
+    pub fn inherits_from(self, vm: &mut Vm, prototype: Object) -> Completion<bool> {
+        let Some(first) = self.get_prototype_of(vm)? else { return Ok(false) };
+        Ok(first.search_chain(vm, |_, holder| Ok((holder == prototype).then_some(())))?.is_some())
     }
 
     /// Whether the shape alone shows that the object is at least this locked down.

@@ -215,24 +215,38 @@ impl Object {
         let (keys, visited) = (KeyList::new(vm), Array::list(vm));
         // The lists in `visited` keep these keys alive.
         let mut seen = hashbrown::HashSet::new();
-        let mut next = Some(self);
-        while let Some(holder) = next {
-            let own = holder.own_keys(vm)?;
+        self.search_chain(vm, |vm, holder| {
+            let (own, is_proxy) = (holder.own_keys(vm)?, holder.is_proxy(vm)?);
             visited.push(vm, Gc::value(own.0))?;
             for key in own.iter().filter(|key| key.as_symbol().is_none()) {
                 let flags = match holder.exotic().is_none().then(|| holder.shape(vm).lookup(key)).flatten() {
                     Some((_, flags)) => Some(flags),
+                    // A proxy is asked about each key once, when its turn comes.
+                    None if is_proxy => Some(Flags::ENUMERABLE),
                     None => holder.get_own_property(vm, key)?.map(|property| property.flags),
                 };
                 if flags.is_some_and(|flags| seen.insert(key.bits()) && flags.has(Flags::ENUMERABLE)) {
                     keys.push(vm, key)?;
                 }
             }
-            vm.poll()?;
-            let is_last = holder.exotic().is_none() && holder.inherits_nothing_enumerable(vm);
-            next = if is_last { None } else { holder.get_prototype_of(vm)? };
-        }
+            Ok((holder.exotic().is_none() && holder.inherits_nothing_enumerable(vm)).then_some(()))
+        })?;
         std::hint::black_box(visited);
         Ok((keys.0, None))
+    }
+
+    /// Whether `for…in` visits a key that it listed, now that its turn has come.
+    pub(crate) fn still_enumerates(self, vm: &mut Vm, key: PropertyKey) -> Completion<bool> {
+        let mut is_unchecked = false;
+        let found = self.search_chain(vm, |vm, holder| {
+            is_unchecked |= holder.is_proxy(vm)?;
+            holder.get_own_property(vm, key)
+        })?;
+        Ok(found.is_some_and(|property| !is_unchecked || property.is_enumerable()))
+    }
+
+    #[inline]
+    fn is_proxy(self, vm: &mut Vm) -> Completion<bool> {
+        self.exotic().map_or(Ok(false), |exotic| Ok(exotic.proxy_target(vm, self)?.is_some()))
     }
 }
