@@ -70,6 +70,7 @@ struct Trap {
 }
 
 impl Trap {
+    #[inline(always)]
     fn find(vm: &mut Vm, proxy: Object, name: PropertyKey) -> Completion<Trap> {
         let Some((target, handler)) = with_proxy(proxy.value(), |proxy| proxy.0.get()).flatten() else {
             return Err(vm.type_error(format_args!("Cannot perform '{name}' on a proxy that has been revoked")));
@@ -78,6 +79,7 @@ impl Trap {
     }
 
     /// Calls the function with the target, the key and `rest`. `None` if there is no function.
+    #[inline(always)]
     fn call<const N: usize>(
         &self,
         vm: &mut Vm,
@@ -134,6 +136,7 @@ impl Trap {
     }
 
     /// The target's property, if it can never change its kind.
+    #[inline(always)]
     fn fixed_property(&self, vm: &mut Vm, key: PropertyKey) -> Completion<Option<Property>> {
         Ok(self.target.get_own_property(vm, key)?.filter(|property| !property.is_configurable()))
     }

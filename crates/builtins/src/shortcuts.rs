@@ -15,13 +15,14 @@ pub enum Layout {
 pub enum Fact {
     PristineRegExp,
     DefaultArraySpecies,
+    PristinePromise,
 }
 
 #[derive(Default)]
 pub struct Shortcuts {
     pub regexps: crate::regexp::Root,
     layouts: [Option<Shape>; 3],
-    facts: [Option<(Shape, [Validity; 2])>; 2],
+    facts: [Option<(Shape, [Validity; 2])>; 3],
 }
 trace_fields!(Shortcuts: regexps, layouts, facts);
 

@@ -100,9 +100,9 @@ module.exports = process;
 // The host calls these as a program ends.
 module.onIdle = () => process.emit("beforeExit", process.exitCode ?? 0);
 module.hasWork = () => require("web:timers").isHeld();
-module.onUncaught = (thrown, isRejection) =>
-  (isRejection && process.emit("unhandledRejection", thrown)) ||
-  process.emit("uncaughtException", thrown, isRejection ? "unhandledRejection" : "uncaughtException");
+module.onUncaught = (thrown, promise) =>
+  (promise && process.emit("unhandledRejection", thrown, promise)) ||
+  process.emit("uncaughtException", thrown, promise ? "unhandledRejection" : "uncaughtException");
 module.onEnd = (hasFailed) => {
   if (hasFailed) process.exitCode = 1;
   return end();

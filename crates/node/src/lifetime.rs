@@ -1,6 +1,6 @@
 //! How a program ends: `process.exit`, and the events on the way there.
 
-use tierce::{Arguments, Context, Error, ErrorKind, FromJs, Function, Object, Promise, Result, Value};
+use tierce::{Arguments, Context, Error, FromJs, Function, Object, Promise, Result, Value};
 
 struct Exit(Option<u8>);
 
@@ -10,7 +10,7 @@ pub(crate) fn exit(cx: &mut Context, status: i32) -> Result<()> {
     cx.check_limits()
 }
 
-/// The status that a script has given to `process.exit`, which ends its call with [`ErrorKind::Interrupted`].
+/// The status that a script has given to `process.exit`, which ends its call with [`tierce::ErrorKind::Interrupted`].
 pub fn requested_exit(cx: &mut Context) -> Option<u8> {
     cx.state::<Exit>().and_then(|exit| exit.0)
 }
@@ -24,10 +24,10 @@ fn notify<T: FromJs + Default>(cx: &mut Context, hook: &str, arguments: impl Arg
 /// Gives the error back unless a listener for `uncaughtException` or `unhandledRejection` takes it.
 fn offer(cx: &mut Context, error: Error) -> Result<()> {
     let Some(thrown) = error.thrown() else { return Err(error) };
-    let (thrown, is_rejection) = (thrown.clone(), error.kind() == ErrorKind::UnhandledRejection);
+    let (thrown, promise) = (thrown.clone(), error.rejected_promise().cloned());
     // As one call, so that no queued job runs before the listeners have, or at all if there are none.
     let ask = Function::new(cx, "", move |cx: &mut Context| {
-        let is_taken = notify(cx, "onUncaught", (&thrown, is_rejection));
+        let is_taken = notify(cx, "onUncaught", (&thrown, promise.clone()));
         if !matches!(is_taken, Ok(true)) {
             cx.discard_jobs();
         }

@@ -136,6 +136,7 @@ struct Details {
     stack: String,
     position: Option<Position>,
     thrown: Option<Value>,
+    rejected_promise: Option<Value>,
     cause: Option<Error>,
     code: Option<&'static str>,
 }
@@ -151,6 +152,7 @@ impl Error {
             stack,
             position: None,
             thrown: None,
+            rejected_promise: None,
             cause: None,
             code: None,
         }))
@@ -189,6 +191,11 @@ impl Error {
         self
     }
 
+    pub(crate) fn rejecting(mut self, promise: Value) -> Error {
+        self.0.rejected_promise = Some(promise);
+        self
+    }
+
     /// What sort of thing went wrong.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind
@@ -222,6 +229,11 @@ impl Error {
     /// The value that the script threw, with all its properties.
     pub fn thrown(&self) -> Option<&Value> {
         self.0.thrown.as_ref()
+    }
+
+    /// For a rejection that nothing handled, the promise.
+    pub fn rejected_promise(&self) -> Option<&Value> {
+        self.0.rejected_promise.as_ref()
     }
 
     /// The error's `cause`.

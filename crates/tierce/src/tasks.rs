@@ -244,7 +244,10 @@ impl Context {
 
     /// The earliest rejection that still has no handler and has not been taken. At most 64 are kept between calls.
     pub fn take_unhandled_rejection(&mut self) -> Option<Error> {
-        self.visit(|cx| cx.vm().take_unhandled_rejection().map(|reason| Error::from_value(cx, reason)))
+        self.visit(|cx| {
+            let (promise, reason) = cx.vm().take_unhandled_rejection()?;
+            Some(Error::from_value(cx, reason).rejecting(cx.root(promise.value())))
+        })
     }
 
     /// A promise that is settled with what `future` gives.

@@ -1,7 +1,7 @@
 //! Calls that start or end in Rust.
 
 use tierce_bytecode::{FunctionKind, Register};
-use tierce_layout::frame::{FIRST_ARGUMENT, Link};
+use tierce_layout::frame::{FEEDBACK, FIRST_ARGUMENT, Link};
 
 use crate::stack::Frame;
 use crate::{
@@ -10,12 +10,14 @@ use crate::{
 
 pub const MAX_ARGUMENT_COUNT: usize = 1 << 19;
 
-/// The arguments of a native function.
+/// Where a native frame keeps `new.target`, since it has no feedback.
+const NEW_TARGET: Register = Register(FEEDBACK as u16);
+
+/// The arguments of a native function. It is two words, so that it is passed in registers.
 #[derive(Clone, Copy)]
 pub struct Call {
     frame: Frame,
     count: usize,
-    new_target: Value,
 }
 
 impl Call {
@@ -44,7 +46,7 @@ impl Call {
     /// `undefined` unless the function was called as a constructor.
     #[inline(always)]
     pub fn new_target(self) -> Value {
-        self.new_target
+        self.frame.get(NEW_TARGET)
     }
 
     #[inline(always)]
@@ -91,7 +93,8 @@ impl Vm {
     fn call_native(&mut self, frame: Frame, count: usize, new_target: Value) -> Completion<Value> {
         let size = (FIRST_ARGUMENT + count) as u32;
         self.top = frame.write_link(size, Link::native(size)).0;
-        let call = Call { frame, count, new_target };
+        frame.set(NEW_TARGET, new_target);
+        let call = Call { frame, count };
         (call.callee().native.call)(self, call)
     }
 

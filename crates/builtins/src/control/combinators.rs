@@ -2,11 +2,13 @@
 
 use std::cell::Cell;
 
-use tierce_vm::language::{Capability, Outcome};
+use tierce_vm::language::{Capability, Outcome, Promise, Reaction};
 use tierce_vm::{
     Array, Call, Completion, Flags, Native, NativeFunction, Object, Payload, Record, Standard, Value, Vm, names,
     trace_fields,
 };
+
+use super::promise::is_pristine;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Combinator {
@@ -14,6 +16,13 @@ pub enum Combinator {
     AllSettled,
     Any,
     Race,
+}
+
+impl Combinator {
+    /// Whether such an outcome is collected. Any other settles the whole.
+    fn collects(self, is_fulfilled: bool) -> bool {
+        self == Combinator::AllSettled || self == if is_fulfilled { Combinator::All } else { Combinator::Any }
+    }
 }
 
 struct Gathering {
@@ -56,19 +65,23 @@ fn subscribe(
     static FULFILLED: Native = Native::new("", 1, |vm, call| report(vm, call.data(), Ok(call.arg(0))));
     static REJECTED: Native = Native::new("", 1, |vm, call| report(vm, call.data(), Err(call.arg(0))));
     let to_promise = constructor.get(vm, names::resolve)?.require_callable(vm)?;
+    let is_standard = constructor == vm.standard(Standard::Promise).value();
     vm.iterate(iterable, |vm, value| {
-        let element = Element { gathering, index: gathering.results.len(), has_reported: Cell::new(false) };
-        let element = vm.new_record(element).value();
+        let index = gathering.results.len();
         gathering.results.push(vm, Value::UNDEFINED)?;
         let promise = vm.call(to_promise, constructor, &[value])?;
-        let mut collecting = |native| NativeFunction::new(vm, native, element).value();
-        let handlers = match gathering.combinator {
-            Combinator::All => [collecting(&FULFILLED), reject],
-            Combinator::AllSettled => [collecting(&FULFILLED), collecting(&REJECTED)],
-            Combinator::Any => [resolve, collecting(&REJECTED)],
-            Combinator::Race => [resolve, reject],
-        };
         gathering.remaining.update(|count| count + 1);
+        // No script would see the handlers, or the promise that `then` derives, which could never be rejected.
+        if let Some(promise) = Promise::of(promise).filter(|&promise| is_standard && is_pristine(vm, promise)) {
+            promise.react(vm, Reaction { run: react, data: [gathering.value(), index.into(), Value::UNDEFINED] });
+            return Ok(());
+        }
+        let element = vm.new_record(Element { gathering, index, has_reported: Cell::new(false) }).value();
+        let handlers =
+            [(true, &FULFILLED, resolve), (false, &REJECTED, reject)].map(|(is_fulfilled, native, settle)| {
+                let collects = gathering.combinator.collects(is_fulfilled);
+                if collects { NativeFunction::new(vm, native, element).value() } else { settle }
+            });
         promise.invoke(vm, names::then, &handlers).map(drop)
     })?;
     match count_down(vm, gathering) {
@@ -79,14 +92,29 @@ fn subscribe(
 }
 
 pub fn combined_promise(handler: Value) -> Option<Value> {
-    Some(handler.as_native()?.data().as_record::<Element>()?.gathering.capability.promise.value())
+    let of_function = || Some(handler.as_native()?.data().as_record::<Element>()?.gathering);
+    Some(handler.as_record().or_else(of_function)?.capability.promise.value())
+}
+
+fn react(vm: &mut Vm, [gathering, index, _]: [Value; 3], outcome: Outcome) -> Completion<()> {
+    let (gathering, index): (Record<Gathering>, _) =
+        gathering.as_record().zip(index.as_number()).expect("they were put there");
+    if gathering.combinator.collects(outcome.is_ok()) {
+        collect(vm, gathering, index as usize, outcome)
+    } else {
+        gathering.capability.settle(vm, outcome)
+    }
 }
 
 fn report(vm: &mut Vm, element: Record<Element>, outcome: Outcome) -> Completion<Value> {
-    if element.has_reported.replace(true) {
-        return Ok(Value::UNDEFINED);
+    if !element.has_reported.replace(true) {
+        collect(vm, element.gathering, element.index, outcome)?;
     }
-    let (gathering, Ok(mut result) | Err(mut result)) = (element.gathering, outcome);
+    Ok(Value::UNDEFINED)
+}
+
+fn collect(vm: &mut Vm, gathering: Record<Gathering>, index: usize, outcome: Outcome) -> Completion<()> {
+    let (Ok(mut result) | Err(mut result)) = outcome;
     if gathering.combinator == Combinator::AllSettled {
         let (status, key) = if outcome.is_ok() { ("fulfilled", names::value) } else { ("rejected", names::reason) };
         let (entry, status) = (Object::new(vm), vm.new_string(status).value());
@@ -94,11 +122,8 @@ fn report(vm: &mut Vm, element: Record<Element>, outcome: Outcome) -> Completion
         entry.put(vm, key, result, Flags::DEFAULT);
         result = entry.value();
     }
-    gathering.results.put(vm, element.index, result);
-    if let Some(outcome) = count_down(vm, gathering) {
-        gathering.capability.settle(vm, outcome)?;
-    }
-    Ok(Value::UNDEFINED)
+    gathering.results.put(vm, index, result);
+    count_down(vm, gathering).map_or(Ok(()), |outcome| gathering.capability.settle(vm, outcome))
 }
 
 /// Gives the outcome of the whole once nothing remains. Only then do scripts see the array.

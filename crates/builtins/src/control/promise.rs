@@ -2,12 +2,13 @@
 
 use tierce_vm::language::{Capability, Outcome, Promise};
 use tierce_vm::{
-    Builtin, Call, Completion, Member, Native, NativeFunction, Object, Payload, Standard, Value, Vm, names,
+    Builtin, Call, Completion, Member, Native, NativeFunction, Object, Payload, Standard, Value, Vm, names, symbols,
     trace_fields,
 };
 
 use super::combinators::{Combinator, combine};
 use crate::checks::{require_new, this_instance, this_object};
+use crate::shortcuts::Fact;
 
 pub static CONSTRUCTOR: Builtin = Builtin::function(
     Native::constructor("Promise", 1, construct),
@@ -80,10 +81,35 @@ fn with_resolvers(vm: &mut Vm, call: Call) -> Completion<Value> {
 /// <https://tc39.es/ecma262/#sec-promise.prototype.then>
 fn then(vm: &mut Vm, call: Call) -> Completion<Value> {
     let promise: Promise = this_instance(vm, call, "Promise")?;
-    let constructor = promise.object().species_constructor(vm, Standard::Promise)?;
-    let derived = Capability::new(vm, constructor)?;
+    let derived = if is_pristine(vm, promise) {
+        Capability::standard(vm)
+    } else {
+        let constructor = promise.object().species_constructor(vm, Standard::Promise)?;
+        Capability::new(vm, constructor)?
+    };
     promise.then(vm, call.arg(0), call.arg(1), derived);
     Ok(derived.promise.value())
+}
+
+/// Whether the promise has the original `then`, and that runs no script and derives a standard promise.
+#[inline]
+pub fn is_pristine(vm: &mut Vm, promise: Promise) -> bool {
+    Fact::PristinePromise.is_known(vm, promise.object()) || check_pristine(vm, promise.object())
+}
+
+fn check_pristine(vm: &mut Vm, promise: Object) -> bool {
+    let (realm, shape, prototype) = (vm.realm(), promise.shape(vm), vm.standard(Standard::PromisePrototype));
+    let holds = shape.is_shared()
+        && shape.prototype() == Some(prototype)
+        && [names::constructor, names::then].into_iter().all(|key| {
+            promise.ordinary_own_property(vm, key).is_none() && realm.is_original(vm, Standard::PromisePrototype, key)
+        })
+        && realm.is_original(vm, Standard::Promise, symbols::SPECIES);
+    if holds {
+        let builtins = [prototype, vm.standard(Standard::Promise)];
+        Fact::PristinePromise.learn(vm, promise, builtins);
+    }
+    holds
 }
 
 struct Finally {

@@ -21,9 +21,9 @@ queueMicrotask(() => {
   queueMicrotask(note("job's job"));
 });
 process.nextTick(note("tick"));
-process.on("unhandledRejection", (reason) => order.push(`unhandled ${reason}`));
+process.on("unhandledRejection", (reason, promise) => order.push(`unhandled ${promise === rejected ? reason : promise}`));
 process.on("uncaughtException", (error) => order.push(`uncaught ${error}`));
 process.on("beforeExit", note("before exit"));
 process.on("exit", (status) => console.log(order, status));
-Promise.reject("rejection");
+const rejected = Promise.reject("rejection");
 throw "exception";

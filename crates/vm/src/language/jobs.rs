@@ -57,7 +57,7 @@ impl Vm {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn enqueue_job(&mut self, reaction: Reaction, outcome: Outcome) {
         let jobs = &mut self.language.jobs.jobs;
         let capacity = jobs.capacity();

@@ -129,6 +129,7 @@ impl Promise {
     }
 
     /// Has `reaction` run as a job once the promise has settled.
+    #[inline(always)]
     pub fn react(self, vm: &mut Vm, reaction: Reaction) {
         self.mark_handled();
         if let Some(outcome) = self.outcome() {
@@ -142,6 +143,7 @@ impl Promise {
     }
 
     /// <https://tc39.es/ecma262/#sec-performpromisethen>
+    #[inline(always)]
     pub fn then(self, vm: &mut Vm, on_fulfilled: Value, on_rejected: Value, derived: Capability) {
         let derived =
             if derived.functions.is_some() { vm.new_record(derived).value() } else { derived.promise.value() };
@@ -215,6 +217,11 @@ trace_fields!(Received: 0);
 impl Payload for Received {}
 
 impl Capability {
+    #[inline]
+    pub fn standard(vm: &mut Vm) -> Capability {
+        Capability { promise: Promise::new(vm).object(), functions: None }
+    }
+
     /// <https://tc39.es/ecma262/#sec-newpromisecapability>
     pub fn new(vm: &mut Vm, constructor: Value) -> Completion<Capability> {
         static EXECUTOR: Native = Native::new("", 2, |vm, call| {
@@ -226,7 +233,7 @@ impl Capability {
             Ok(Value::UNDEFINED)
         });
         if constructor == vm.standard(Standard::Promise).value() {
-            return Ok(Capability { promise: Promise::new(vm).object(), functions: None });
+            return Ok(Capability::standard(vm));
         } else if !constructor.is_constructor() {
             return Err(vm.type_error(format_args!("{} is not a constructor", constructor.describe())));
         }
@@ -272,6 +279,7 @@ impl Vm {
     /// Has `reaction` run when `await value` would go on.
     ///
     /// <https://tc39.es/ecma262/#await>
+    #[inline(always)]
     pub fn when_settled(&mut self, value: Value, reaction: Reaction) -> Completion<()> {
         if !value.is_object() {
             self.enqueue_job(reaction, Ok(value));
@@ -293,10 +301,10 @@ impl Vm {
         }
     }
 
-    /// The reason of the earliest rejection that still has no handler. Each is given once.
-    pub fn take_unhandled_rejection(&mut self) -> Option<Value> {
+    /// The earliest rejected promise that still has no handler, and its reason. Each is given once.
+    pub fn take_unhandled_rejection(&mut self) -> Option<(Promise, Value)> {
         std::iter::from_fn(|| self.language.rejected.pop_front())
             .find(|promise| !promise.is_handled.get())
-            .map(|promise| promise.value.get())
+            .map(|promise| (promise, promise.value.get()))
     }
 }

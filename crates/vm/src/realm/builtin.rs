@@ -20,7 +20,7 @@ pub struct Library {
     pub array_iterator: fn(&mut Vm, crate::Array, index: u32) -> Object,
     /// What builtins written in JavaScript may name as if it were a global. They see no real global.
     pub private_global: fn(name: &str) -> Option<&'static Member>,
-    /// The promise of the `Promise.all`, or relative of it, that has made this handler.
+    /// The promise of the `Promise.all`, or relative of it, that has made this handler or stands in for one.
     pub combined_promise: fn(handler: Value) -> Option<Value>,
     /// The `toLocaleString` of every Temporal type, if there is `Intl`.
     pub localize_temporal: Option<NativeFn>,
