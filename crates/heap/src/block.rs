@@ -84,6 +84,12 @@ impl Block {
         self.address() + CELLS_OFFSET..self.address() + self.end_offset as usize
     }
 
+    /// Where the mark of a cell is, if the cell lies in a block.
+    #[inline(always)]
+    pub fn mark_address(cell: usize) -> usize {
+        cell / BLOCK_SIZE * BLOCK_SIZE + std::mem::offset_of!(BlockHeader, marks) + cell % BLOCK_SIZE / GRANULE / 8
+    }
+
     #[inline(always)]
     pub fn mark(self, cell: usize) {
         let granule = cell % BLOCK_SIZE / GRANULE;

@@ -35,7 +35,8 @@ impl Heap {
     /// The kind of collection that is due.
     pub fn due(&self) -> Scope {
         let stressed = self.stress && self.collections % 8 == 7;
-        if stressed || self.abandoned || self.bytes_after_collection > self.full_limit {
+        let skips_young = self.resting_young_limit.is_some();
+        if stressed || self.abandoned || skips_young || self.bytes_after_collection > self.full_limit {
             Scope::Full
         } else {
             Scope::Young
@@ -148,7 +149,9 @@ impl Heap {
 
         let live = self.old_block_bytes + self.starter.bytes() + self.large.bytes + self.external_bytes;
         self.plan_next(full, live);
-        let surplus = self.empty.len().saturating_sub(self.young_limit / BLOCK_SIZE + 8);
+        // A steady job is about to fill the same room again.
+        let needed = if full && self.is_steady { self.full_limit - live } else { self.young_limit };
+        let surplus = self.empty.len().saturating_sub(needed / BLOCK_SIZE + 8);
         for block in &self.empty[..surplus] {
             self.blocks.remove(&block.address());
         }
@@ -195,17 +198,23 @@ impl Heap {
     fn plan_next(&mut self, full: bool, live: usize) {
         let earned = (self.earlier_bytes / EARNED_SHARE + self.earlier_bytes.saturating_sub(LONG_JOB_BYTES) / 4)
             .min(128 << 20) as usize;
+        self.young_limit = self.resting_young_limit.take().unwrap_or(self.young_limit);
         if full {
             // Small heaps grow faster, since for them the time of a collection matters more than the memory.
             // So do those that are only growing, in which a full collection finds little.
             let is_growing = live > self.full_limit - self.full_limit / 4;
+            self.is_steady = !is_growing && self.earlier_bytes > LONG_JOB_BYTES && !self.stress;
             let extra = (earned * 2).max(if is_growing { (live / 2).min(2 * MIN_FULL_LIMIT) } else { 0 });
             self.full_limit =
                 (live + live / 2 + live.min(extra).min(128 << 20)).max(MIN_FULL_LIMIT + earned.min(3 * MIN_FULL_LIMIT));
         } else {
             // A longer young phase lets more die, and a shorter one stays in the cache.
             let survived = live.saturating_sub(self.bytes_after_collection);
-            if survived > self.young_bytes / 12 {
+            let room = self.full_limit.saturating_sub(live);
+            if self.is_steady && survived > self.young_bytes / 3 * 2 && room > self.young_limit {
+                // Cells are outliving the young phase and then dying, so marking them young is wasted work.
+                self.resting_young_limit = Some(std::mem::replace(&mut self.young_limit, room));
+            } else if survived > self.young_bytes / 12 {
                 self.young_limit = (self.young_limit * 2).min(earned.clamp(MIN_YOUNG_LIMIT, MAX_YOUNG_LIMIT));
             } else if survived < self.young_bytes / 100 {
                 self.young_limit = (self.young_limit - self.young_limit / 4).max(MIN_YOUNG_LIMIT);

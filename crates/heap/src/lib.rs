@@ -21,6 +21,6 @@ mod starter;
 pub use collection::Scope;
 pub use header::{CellHeader, CellPointer};
 pub use image::{CellImage, Place};
-pub use marker::Marker;
+pub use marker::{Marker, prefetch};
 pub use signal::{Request, Signal};
 pub use space::{Finalizer, Heap};

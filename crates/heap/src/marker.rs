@@ -76,7 +76,8 @@ impl Marker {
             while self.arrived.wrapping_sub(self.served) < PREFETCH_DISTANCE
                 && let Some(cell) = self.references.pop()
             {
-                prefetch(cell);
+                prefetch(cell.as_ptr() as usize);
+                prefetch(Block::mark_address(cell.as_ptr() as usize));
                 self.queue[self.arrived % PREFETCH_DISTANCE] = cell;
                 self.arrived = self.arrived.wrapping_add(1);
             }
@@ -93,16 +94,17 @@ impl Marker {
     }
 }
 
+/// Starts to load the cache line at an address, which need not be valid.
 #[inline(always)]
-fn prefetch(_cell: CellPointer) {
+pub fn prefetch(_address: usize) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: a prefetch is only a hint, and every x86-64 processor has it.
     unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_cell.as_ptr().cast());
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address as *const i8);
     }
     #[cfg(target_arch = "aarch64")]
     // SAFETY: a prefetch is only a hint.
     unsafe {
-        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) _cell.as_ptr(), options(readonly, nostack, preserves_flags));
+        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) _address, options(readonly, nostack, preserves_flags));
     }
 }

@@ -44,6 +44,10 @@ pub struct Heap {
     pub(crate) mark: u8,
     pub(crate) young_bytes: usize,
     pub(crate) young_limit: usize,
+    /// The usual `young_limit`, while the heap goes straight on to its next full collection.
+    pub(crate) resting_young_limit: Option<usize>,
+    /// Whether the job is long, and the last full collection found much that had died.
+    pub(crate) is_steady: bool,
     pub(crate) old_block_bytes: usize,
     pub(crate) external_bytes: usize,
     /// The size of the old generation at which the next collection is a full one.
@@ -81,6 +85,8 @@ impl Heap {
             mark: gc::MARK_A,
             young_bytes: 0,
             young_limit: if stress { 0 } else { MIN_YOUNG_LIMIT.min(limit) },
+            resting_young_limit: None,
+            is_steady: false,
             old_block_bytes: 0,
             external_bytes: 0,
             full_limit: MIN_FULL_LIMIT,

@@ -67,6 +67,7 @@ impl Vm {
         let weak_cells = tracer.weak_cells.len();
         for cell in self.heap.marked_cells(&tracer.marker) {
             tracer.trace_cell(cell);
+            tracer.visit_arriving();
             while tracer.visit_stretch() {}
             if let Some(missed) = tracer.marker.pop() {
                 // SAFETY: both cells are marked.

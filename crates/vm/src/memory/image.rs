@@ -102,6 +102,7 @@ impl Freezer {
         let mut targets = HashSet::new();
         if let (Some(pointer), false) = (cell.cell(), is_untraced) {
             tracer.trace_cell(pointer);
+            tracer.visit_arriving();
             targets.extend(tracer.marker.take_found().iter().map(|target| target.as_ptr() as u64));
             targets
                 .extend(cell.as_object().map(|_| self.cells.words_mut(place)[offset_of!(cells::Object, overflow) / 8]));

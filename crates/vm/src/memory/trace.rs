@@ -16,7 +16,7 @@ use crate::object::{
 };
 use crate::string::StringCell;
 use crate::value::SymbolCell;
-use crate::{PropertyKey, Value};
+use crate::{Array, PropertyKey, Value};
 
 /// Reports each reference in `self` to the collector. [`crate::trace_fields`] writes the usual implementation.
 pub trait Trace {
@@ -43,6 +43,7 @@ pub(super) struct WeakCell {
 
 /// Visiting no more values than this at once keeps the marker's stack short, and lets a collection be given up.
 const ROW_STRETCH: usize = 256;
+const ARRIVING_ARRAYS: usize = 8;
 
 pub struct Tracer {
     pub(super) marker: Marker,
@@ -50,6 +51,9 @@ pub struct Tracer {
     pub(super) shapes: *const Option<Shape>,
     /// Long rows of values that are yet to be visited, a stretch at a time.
     rows: Vec<(*const Value, usize)>,
+    /// A ring of arrays whose elements are on their way from memory.
+    arriving: [Option<Array>; ARRIVING_ARRAYS],
+    next_arrival: usize,
     pub(super) weak_cells: Vec<WeakCell>,
     /// The values that are alive if their key turns out to be, by the address of the key.
     pub(super) waiting: hashbrown::HashMap<u64, Vec<Value>>,
@@ -63,7 +67,7 @@ impl Tracer {
 
     pub(super) fn new(marker: Marker, shapes: *const Option<Shape>) -> Tracer {
         let (rows, weak_cells, waiting, validities) = Default::default();
-        Tracer { marker, shapes, rows, weak_cells, waiting, validities }
+        Tracer { marker, shapes, rows, arriving: [None; _], next_arrival: 0, weak_cells, waiting, validities }
     }
 
     /// Whether old cells can die in this collection.
@@ -119,6 +123,22 @@ impl Tracer {
         }
     }
 
+    /// Puts off an array's elements, which lie in another cell, while the next few cells are traced.
+    #[inline(always)]
+    pub(crate) fn visit_elements_soon(&mut self, array: Array) {
+        self.next_arrival = (self.next_arrival + 1) % ARRIVING_ARRAYS;
+        if let Some(arrived) = self.arriving[self.next_arrival].replace(array) {
+            arrived.trace_elements(self);
+        }
+    }
+
+    /// Visits the elements that were put off. Gives whether there were any.
+    #[inline(never)]
+    pub(super) fn visit_arriving(&mut self) -> bool {
+        let arrays = std::mem::take(&mut self.arriving).into_iter().flatten();
+        arrays.inspect(|array| array.trace_elements(self)).count() > 0
+    }
+
     /// # Safety
     /// `payload` must be the address of the payload of `cell`, which is of that class.
     pub(crate) unsafe fn visit_payload(&mut self, cell: Value, class: &'static Class, payload: usize) {
@@ -145,7 +165,12 @@ impl Tracer {
     pub(super) fn drain_some(&mut self) -> bool {
         const CELLS_AT_A_TIME: usize = 4096;
         for _ in 0..CELLS_AT_A_TIME {
-            let Some(cell) = self.marker.pop() else { return !self.visit_stretch() };
+            let Some(cell) = self.marker.pop() else {
+                if self.visit_arriving() {
+                    continue;
+                }
+                return !self.visit_stretch();
+            };
             self.trace_cell(cell);
             // Waking the values that wait for each cell lets a chain of them take linear time.
             if !self.waiting.is_empty() {

@@ -533,6 +533,14 @@ impl Array {
     #[inline(always)]
     pub(crate) fn trace_array(self, tracer: &mut Tracer) {
         self.object().trace_slots(tracer);
+        if let Some(elements) = self.elements.get() {
+            tierce_heap::prefetch(elements.address());
+            tracer.visit_elements_soon(self);
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn trace_elements(self, tracer: &mut Tracer) {
         if let Some(storage) = self.storage() {
             tracer.visit_leaf(storage);
             if self.elements_kind().intersects(Elements::OTHER) {
