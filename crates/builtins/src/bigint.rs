@@ -33,7 +33,9 @@ fn convert(vm: &mut Vm, call: Call) -> Completion<Value> {
     }
     let primitive = call.arg(0).to_primitive(vm, PreferredType::Number)?;
     let bigint = match primitive.as_number() {
-        Some(number) if number.fract() == 0.0 => BigInt::new(vm, BigInt::digits_of_number(number)),
+        Some(number) if primitive.as_int32().is_some() || number.fract() == 0.0 => {
+            BigInt::new(vm, BigInt::digits_of_number(number))
+        }
         Some(_) => Err(vm.range_error(format_args!(
             "The number {} cannot be converted to a BigInt because it is not an integer",
             primitive.describe()
@@ -48,6 +50,11 @@ fn truncate(vm: &mut Vm, call: Call, signed: bool) -> Completion<Value> {
     let (bits, bigint) = (call.arg(0).to_index(vm, "number of bits")?, call.arg(1).to_bigint(vm)?);
     if bits > bigint.digits.bit_len() as u64 && (signed || bigint.digits.sign() == Sign::Positive) {
         return Ok(bigint.value());
+    }
+    if let unused @ 0..64 = 64u64.wrapping_sub(bits) {
+        let high = bigint.low_bits() << unused;
+        let low = if signed { i128::from(high as i64 >> unused) } else { i128::from(high >> unused) };
+        return Ok(BigInt::from_integer(vm, low).value());
     }
     // With more bits than this, the result is too large either way.
     let bits = bits.min(2 * MAX_BIGINT_BITS as u64) as usize;

@@ -68,6 +68,12 @@ impl Marker {
         self.references.push(cell);
     }
 
+    /// Whether no reference is waiting for its turn.
+    #[inline(always)]
+    pub fn is_idle(&self) -> bool {
+        self.arrived == self.served && self.references.is_empty()
+    }
+
     /// The next cell to trace, which has just been marked or was remembered.
     #[inline(always)]
     pub fn pop(&mut self) -> Option<CellPointer> {

@@ -203,7 +203,10 @@ impl Heap {
             if self.remembered_slots.len() < MAX_REMEMBERED_SLOTS {
                 return;
             }
-            self.signal.raise(Request::Collect);
+            // The owner is now remembered whole. Only a young collection would be slowed by that.
+            if self.resting_young_limit.is_none() {
+                self.signal.raise(Request::Collect);
+            }
         }
         if bits & gc::WATCH_STORES != 0 {
             owner.gc.set(bits & !gc::WATCH_STORES);

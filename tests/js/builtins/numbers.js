@@ -10,3 +10,13 @@ for (const From of kinds) {
 }
 
 same(Math.exp(1), Math.E);
+same([0, -0, 255, 2 ** 32 - 1, 2 ** 32, -1].map((number) => number.toString(16)), ["0", "0", "ff", "ffffffff", "100000000", "-1"]);
+same((2 ** 32 - 1).toString(2), "1".repeat(32));
+same([2 ** 63, -(2 ** 63), 2 ** 53].map(BigInt), [1n << 63n, -1n << 63n, 1n << 53n]);
+for (const value of [0n, -1n, 1n << 63n, -(1n << 64n), (1n << 130n) + 5n, -(3n ** 90n)]) {
+  for (const bits of [1n, 32n, 63n, 64n, 65n]) {
+    const low = value & ((1n << bits) - 1n);
+    same(BigInt.asUintN(Number(bits), value), low);
+    same(BigInt.asIntN(Number(bits), value), low >> (bits - 1n) ? low - (1n << bits) : low);
+  }
+}

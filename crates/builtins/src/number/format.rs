@@ -47,6 +47,16 @@ pub fn precision(number: f64, count: usize) -> String {
     }
 }
 
+pub fn u32_in_radix(mut number: u32, radix: u32, buffer: &mut [u8; u32::BITS as usize]) -> &[u8] {
+    let mut start = buffer.len();
+    while start == buffer.len() || number > 0 {
+        start -= 1;
+        buffer[start] = b"0123456789abcdefghijklmnopqrstuvwxyz"[(number % radix) as usize];
+        number /= radix;
+    }
+    &buffer[start..]
+}
+
 /// The fraction has as many digits as tell the number from its neighbours.
 pub fn in_radix(number: f64, radix: u32) -> String {
     let (magnitude, base) = (number.abs(), f64::from(radix));

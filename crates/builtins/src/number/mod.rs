@@ -119,6 +119,9 @@ pub fn radix_argument(vm: &mut Vm, call: Call) -> Completion<u32> {
 /// <https://tc39.es/ecma262/#sec-number.prototype.tostring>
 fn to_string(vm: &mut Vm, call: Call) -> Completion<Value> {
     let (number, radix) = (this_number(vm, call)?, radix_argument(vm, call)?);
+    if radix != 10 && f64::from(number as u32) == number {
+        return Ok(vm.new_string_of(format::u32_in_radix(number as u32, radix, &mut [0; _])).value());
+    }
     let is_plain = radix == 10 || !number.is_finite();
     Ok(if is_plain { vm.number_to_string(number) } else { vm.new_string(&format::in_radix(number, radix)) }.value())
 }

@@ -107,6 +107,10 @@ pub fn as_pristine(vm: &mut Vm, value: Value) -> Option<RegExp> {
     (has_no_additions && exec::last_index(vm, regexp.object()).is_ok_and(Value::is_number)).then_some(regexp)
 }
 
+pub fn is_pristine_and_global(vm: &mut Vm, value: Value) -> bool {
+    as_pristine(vm, value).is_some_and(|regexp| regexp.pattern.get().has(Letters::GLOBAL))
+}
+
 #[cold]
 fn check_pristine(vm: &mut Vm, regexp: RegExp) -> bool {
     use symbols::{MATCH, MATCH_ALL, REPLACE, SEARCH, SPLIT};

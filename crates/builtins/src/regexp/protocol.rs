@@ -7,13 +7,13 @@ use std::cell::Cell;
 
 use tierce_vm::regexp::Flags;
 use tierce_vm::{
-    Array, Builtin, Call, Completion, JsString, Member, Object, Payload, PropertyKey, Standard, Value, Vm, names,
-    symbols, trace_fields,
+    Array, Builtin, Call, Completion, JsString, Member, Object, Payload, PropertyKey, Record, Standard, Value, Vm,
+    names, symbols, trace_fields,
 };
 
 use super::exec::{exec, next_match, set_last_index};
-use super::pattern::Match;
-use super::{RegExp, as_pristine};
+use super::pattern::{Match, Pattern};
+use super::{RegExp, as_pristine, instantiate_standard};
 use crate::checks::{index_or_minus_one, this_object};
 use crate::iterator::{next_method, state_of};
 use crate::string::iterator::after_character;
@@ -211,6 +211,12 @@ fn search(vm: &mut Vm, object: Object, text: JsString) -> Completion<Value> {
     result.map_or(Ok(Value::int32(-1)), |result| result.get(vm, names::index))
 }
 
+/// The pattern, if copying the regular expression through its species would run no script and make a standard one.
+fn pattern_to_share(vm: &mut Vm, object: Object) -> Option<Record<Pattern>> {
+    let pattern = as_pristine(vm, object.value())?.pattern.get();
+    vm.realm().is_original(vm, Standard::RegExp, symbols::SPECIES).then_some(pattern)
+}
+
 pub fn split_limit(vm: &mut Vm, limit: Value) -> Completion<usize> {
     Ok(limit.defined().map_or(Ok(u32::MAX), |limit| limit.to_uint32(vm))? as usize)
 }
@@ -218,9 +224,8 @@ pub fn split_limit(vm: &mut Vm, limit: Value) -> Completion<usize> {
 /// <https://tc39.es/ecma262/#sec-regexp.prototype-%symbol.split%>
 #[inline(never)]
 fn split(vm: &mut Vm, object: Object, text: JsString, limit: Value) -> Completion<Value> {
-    let has_default_species = vm.realm().is_original(vm, Standard::RegExp, symbols::SPECIES);
-    if let Some(regexp) = as_pristine(vm, object.value()).filter(|_| has_default_species && !limit.is_object()) {
-        let (pattern, limit) = (regexp.pattern.get(), split_limit(vm, limit)?);
+    if let Some(pattern) = pattern_to_share(vm, object).filter(|_| !limit.is_object()) {
+        let limit = split_limit(vm, limit)?;
         let unicode = pattern.regex.flags().is_unicode_aware();
         let find = |vm: &mut Vm, at| {
             Ok(Match::find(vm, pattern, text, at, false)?.map(|found| (found.start(), found.end(), found)))
@@ -319,9 +324,14 @@ impl Payload for MatchIterator {}
 /// <https://tc39.es/ecma262/#sec-regexp-prototype-%symbol.matchall%>
 #[inline(never)]
 fn match_all(vm: &mut Vm, object: Object, text: JsString) -> Completion<Value> {
-    let constructor = object.species_constructor(vm, Standard::RegExp)?;
-    let (flags, mode) = Mode::read(vm, object)?;
-    let matcher = vm.construct(constructor, &[object.value(), flags.value()], constructor)?;
+    let (matcher, mode) = if let Some(pattern) = pattern_to_share(vm, object) {
+        let (global, sticky) = (pattern.has(Flags::GLOBAL), pattern.has(Flags::STICKY));
+        (instantiate_standard(vm, pattern), Mode { global, sticky, unicode: pattern.regex.flags().is_unicode_aware() })
+    } else {
+        let constructor = object.species_constructor(vm, Standard::RegExp)?;
+        let (flags, mode) = Mode::read(vm, object)?;
+        (vm.construct(constructor, &[object.value(), flags.value()], constructor)?, mode)
+    };
     let last_index = object.get(vm, names::lastIndex)?.to_length(vm)?;
     set_last_index(vm, matcher, last_index)?;
     let iterator = MatchIterator { matcher: Cell::new(Some(matcher)), text, mode };

@@ -28,6 +28,10 @@ fn step(vm: &mut Vm, this: Value) -> Completion<Option<Value>> {
     if start == string.len() {
         return Ok(None);
     }
+    if let Some(Ok(byte)) = string.flat(vm).units().get(start).map(u8::try_from) {
+        iterator.at.set(start + 1);
+        return Ok(Some(JsString::character(byte).value()));
+    }
     iterator.at.set(after_character(vm, string, start as u64, true) as usize);
     Ok(Some(string.substring(vm, start, iterator.at.get()).value()))
 }

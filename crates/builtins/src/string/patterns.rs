@@ -12,7 +12,7 @@ use crate::regexp::{self, protocol};
 fn delegate(vm: &mut Vm, call: Call, symbol: PropertyKey, needs_global: bool) -> Completion<Option<Value>> {
     let (this, pattern) = (this_present(vm, call, "String")?, call.arg(0));
     let Some(object) = pattern.as_object() else { return Ok(None) };
-    if needs_global && regexp::is_regexp(vm, pattern)? {
+    if needs_global && !regexp::is_pristine_and_global(vm, pattern) && regexp::is_regexp(vm, pattern)? {
         let flags = object.get(vm, names::flags)?;
         if flags.is_nullish() || !flags.to_string(vm)?.to_string().contains('g') {
             let name = call.callee().native.name;

@@ -12,7 +12,7 @@ use crate::{
     Array, Completion, Flags, IntoKey, JsString, Object, PropertyKey, Shape, Tracer, Validity, Value, Vm, names,
 };
 
-/// In the table of stores, `value` is the shape after adding the property, or `undefined` if it is there already.
+/// In the table of stores, `value` is the shape after adding the property, `undefined` if it is there already, or a setter.
 #[derive(Clone, Copy)]
 #[repr(C)]
 struct Entry {
@@ -23,6 +23,9 @@ struct Entry {
     validity: Option<Validity>,
 }
 same_layout!(Entry, MegamorphicEntry: key, shape, slot, value, validity);
+
+/// In the table of stores, `value` is a setter.
+const SETTER: Slot = MegamorphicEntry::GETTER;
 
 const EMPTY: Entry =
     Entry { key: Value::HOLE, shape: ShapeId::UNUSED, slot: Slot(0), value: Value::HOLE, validity: None };
@@ -71,6 +74,10 @@ fn fill(table: &mut [Entry], key: PropertyKey, plan: Plan, slot: Slot) {
         *entry =
             Entry { key: key.to_raw_value(), shape: plan.shape, slot, value: plan.constant, validity: plan.validity };
     }
+}
+
+fn uncached(object: Object) -> Plan {
+    Plan { shape: object.shape_id(), ..Plan::new(ReceiverGuard::Shape, Action::Uncached) }
 }
 
 /// The key, if it is a string that is no index or a symbol.
@@ -182,8 +189,7 @@ impl Vm {
         }
         let plan =
             load::plan_named(self, object.value(), name).filter(|plan| plan.program.receiver == ReceiverGuard::Shape);
-        let plan =
-            plan.unwrap_or(Plan { shape: object.shape_id(), ..Plan::new(ReceiverGuard::Shape, Action::Uncached) });
+        let plan = plan.unwrap_or_else(|| uncached(object));
         let slot = match plan.program.action {
             Action::LoadSlot(_) => plan.slot,
             Action::Constant => MegamorphicEntry::CONSTANT,
@@ -199,7 +205,8 @@ impl Vm {
         let (Some(object), Store::Assign { .. }) = (receiver.as_object(), store) else {
             return self.set_generally(receiver, key, value, store);
         };
-        if let (Some(index), Some(array)) = (key.value().as_int32(), object.as_array_layout())
+        if let Some(index) = key.value().as_int32()
+            && let Some(array) = object.dense_elements(self).filter(|_| object.exotic().is_none())
             && array.get(index as usize).is_some()
             && !array.elements_kind().intersects(Elements::LOCKED)
         {
@@ -207,17 +214,31 @@ impl Vm {
             return Ok(());
         }
         let Some(name) = name_of(self, key.value()) else { return self.set_generally(receiver, key, value, store) };
-        let Some(entry) = probe(&self.megamorphic.stores, object, name) else {
-            return self.set_and_fill(object, key, name, value, store);
-        };
-        self.store_by(entry, object, value);
-        Ok(())
+        if name == names::length
+            && let (Some(array), Some(length @ 0..)) = (object.as_array(), value.as_int32())
+            && array.is_dense()
+            && !array.elements_kind().intersects(Elements::LOCKED)
+        {
+            return array.preallocate(self, length as u32);
+        }
+        // The entries for a function are under the shape that it has once it has its properties.
+        object.complete(self);
+        match probe(&self.megamorphic.stores, object, name) {
+            Some(Entry { slot: SETTER, value: setter, .. }) => self.call(setter, receiver, &[value]).map(drop),
+            Some(Entry { slot: MegamorphicEntry::UNCACHED, .. }) => self.set_generally(receiver, key, value, store),
+            Some(entry) => {
+                self.store_by(entry, object, value);
+                Ok(())
+            }
+            None => self.set_and_fill(object, key, name, value, store),
+        }
     }
 
     /// Assigns to a key that is no index, if the table knows how. With `only_adds`, that is also defining it.
     #[inline(always)]
     pub(crate) fn try_set_named(&mut self, object: Object, name: PropertyKey, value: Value, only_adds: bool) -> bool {
         match probe(&self.megamorphic.stores, object, name) {
+            Some(Entry { slot: SETTER | MegamorphicEntry::UNCACHED, .. }) => {}
             Some(entry) if !only_adds || !entry.value.is_undefined() => {
                 self.store_by(entry, object, value);
                 return true;
@@ -230,14 +251,19 @@ impl Vm {
 
     #[inline(never)]
     fn fill_store(&mut self, object: Object, name: PropertyKey, computed: bool) {
-        let plan = store::plan_named(self, object, name, computed, Store::Assign { strict: false });
-        if let Some(plan) = plan.filter(|plan| plan.program.action != Action::CallSetter) {
-            fill(&mut self.megamorphic.stores, name, plan, plan.slot);
-            self.megamorphic.changed = true;
-        }
+        let (plan, slot) = match store::plan_named(self, object, name, computed, Store::Assign { strict: false }) {
+            Some(plan) => (plan, if plan.program.action == Action::CallSetter { SETTER } else { plan.slot }),
+            None if object.exotic().is_some() || object.find(self, name).is_some() => {
+                (uncached(object), MegamorphicEntry::UNCACHED)
+            }
+            // An addition may have a plan next time.
+            None => return,
+        };
+        fill(&mut self.megamorphic.stores, name, plan, slot);
+        self.megamorphic.changed = true;
     }
 
-    /// `entry` must be what the table of stores has for the object.
+    /// `entry` must be what the table of stores has for the object, and name a slot.
     #[inline(always)]
     fn store_by(&mut self, entry: Entry, object: Object, value: Value) {
         let shape = object.shape(self);

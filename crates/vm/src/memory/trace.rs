@@ -126,6 +126,9 @@ impl Tracer {
     /// Puts off an array's elements, which lie in another cell, while the next few cells are traced.
     #[inline(always)]
     pub(crate) fn visit_elements_soon(&mut self, array: Array) {
+        if self.marker.is_idle() {
+            return array.trace_elements(self);
+        }
         self.next_arrival = (self.next_arrival + 1) % ARRIVING_ARRAYS;
         if let Some(arrived) = self.arriving[self.next_arrival].replace(array) {
             arrived.trace_elements(self);

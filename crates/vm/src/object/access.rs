@@ -159,7 +159,12 @@ impl Object {
         if key.as_index().is_none() && vm.try_set_named(self, key, value, true) {
             return Ok(());
         }
-        let is_new = self.exotic().is_none() && self.ordinary_own_property(vm, key).is_none();
+        let is_ordinary = self.exotic().is_none();
+        if is_ordinary && let Some(found) = self.find(vm, key).filter(|found| found.flags == Flags::DEFAULT) {
+            self.write(vm, key, found, value);
+            return Ok(());
+        }
+        let is_new = is_ordinary && self.ordinary_own_property(vm, key).is_none();
         if is_new && self.try_add(vm, key, Property::data(value, Flags::DEFAULT))? {
             return Ok(());
         }

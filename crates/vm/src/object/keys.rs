@@ -212,12 +212,35 @@ impl Object {
             let keys = self.enumerable_own_keys(vm)?;
             return Ok((keys.0, self.shape_with_all_keys(vm).filter(|shape| shape.is_shared())));
         }
-        let (keys, visited) = (KeyList::new(vm), Array::list(vm));
+        // The list of a shape's own names remembers the whole list, and the cell that holds while that is right.
+        let shape = self.shape_with_all_keys(vm).filter(|shape| shape.is_shared());
+        let memory = shape.map(|shape| shape.enumerable_names(vm).0.object());
+        let validity = |vm: &mut Vm| shape?.validity(vm).map(Gc::value);
+        if let Some(memory) = memory
+            && let Some(keys) = memory.peek(vm, names::keys).and_then(Value::as_array)
+            && memory.peek(vm, names::status) == validity(vm)
+        {
+            return Ok((keys, None));
+        }
+        let (keys, is_ordinary) = self.list_chain_keys(vm)?;
+        if let Some(memory) = memory.filter(|_| is_ordinary)
+            && let Some(validity) = validity(vm)
+        {
+            memory.put(vm, names::keys, keys.value(), Flags::NONE);
+            memory.put(vm, names::status, validity, Flags::NONE);
+        }
+        Ok((keys, None))
+    }
+
+    /// The keys that `for…in` visits, and whether all objects on the chain are ordinary.
+    fn list_chain_keys(self, vm: &mut Vm) -> Completion<(Array, bool)> {
+        let (keys, visited, mut is_ordinary) = (KeyList::new(vm), Array::list(vm), true);
         // The lists in `visited` keep these keys alive.
         let mut seen = hashbrown::HashSet::new();
         self.search_chain(vm, |vm, holder| {
             let (own, is_proxy) = (holder.own_keys(vm)?, holder.is_proxy(vm)?);
             visited.push(vm, Gc::value(own.0))?;
+            is_ordinary &= holder.exotic().is_none();
             for key in own.iter().filter(|key| key.as_symbol().is_none()) {
                 let flags = match holder.exotic().is_none().then(|| holder.shape(vm).lookup(key)).flatten() {
                     Some((_, flags)) => Some(flags),
@@ -232,7 +255,7 @@ impl Object {
             Ok((holder.exotic().is_none() && holder.inherits_nothing_enumerable(vm)).then_some(()))
         })?;
         std::hint::black_box(visited);
-        Ok((keys.0, None))
+        Ok((keys.0, is_ordinary))
     }
 
     /// Whether `for…in` visits a key that it listed, now that its turn has come.

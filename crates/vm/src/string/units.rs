@@ -151,7 +151,10 @@ impl<'a> Units<'a> {
 
     pub fn compare(self, other: Units) -> Ordering {
         match (self, other) {
-            (Units::Latin1(a), Units::Latin1(b)) => a.cmp(b),
+            // Most comparisons end within a few characters, sooner than a call would return.
+            (Units::Latin1(a), Units::Latin1(b)) => {
+                a.iter().zip(b).take(8).find(|(a, b)| a != b).map_or_else(|| a.cmp(b), |(a, b)| a.cmp(b))
+            }
             (Units::Utf16(a), Units::Utf16(b)) => a.cmp(b),
             _ => self.iter().cmp(other.iter()),
         }

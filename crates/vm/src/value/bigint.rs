@@ -10,7 +10,7 @@ use crate::{Completion, Gc, Vm};
 
 pub const MAX_BIGINT_BITS: usize = 1 << 20;
 /// Up to this size the digits are inside the cell, and there is nothing to drop.
-const INLINE_BITS: usize = 64;
+const INLINE_BITS: usize = dashu_int::DoubleWord::BITS as usize;
 
 #[repr(C)]
 pub struct BigIntCell {
@@ -79,14 +79,19 @@ impl BigInt {
 
     /// The value modulo 2^64.
     pub fn low_bits(self) -> u64 {
-        u64::try_from(&self.digits & IBig::from(u64::MAX)).unwrap_or_default()
+        let (sign, words) = self.digits.as_sign_words();
+        let low = words.first().copied().unwrap_or(0);
+        if sign == Sign::Negative { low.wrapping_neg() } else { low }
     }
 
     /// The exact value of a finite number, rounded towards zero.
     pub fn digits_of_number(number: f64) -> IBig {
-        let (fraction, exponent) = libm::frexp(number.trunc());
+        if number.abs() < i64::MAX as f64 {
+            return IBig::from(number as i64);
+        }
+        let (fraction, exponent) = libm::frexp(number);
         let mantissa = IBig::from(libm::ldexp(fraction, 53) as i64);
-        if exponent >= 53 { mantissa << (exponent - 53) as usize } else { mantissa >> (53 - exponent) as usize }
+        mantissa << (exponent - 53) as usize
     }
 
     pub(super) fn compare_with_number(self, number: f64) -> Option<Ordering> {

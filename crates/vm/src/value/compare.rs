@@ -76,6 +76,9 @@ impl Value {
             Comparison::Greater => Ordering::is_gt,
             Comparison::GreaterEqual => Ordering::is_ge,
         };
+        if let (Some(left), Some(right)) = (self.as_string(), other.as_string()) {
+            return Ok(holds(left.compare(vm, right)));
+        }
         let left = self.to_primitive(vm, PreferredType::Number)?;
         let right = other.to_primitive(vm, PreferredType::Number)?;
         Ok(left.order_primitives(vm, right)?.is_some_and(holds))
