@@ -7,6 +7,7 @@ use tierce_layout::{Elements, ShapeId};
 
 use super::{Key, Plan, Store, load, store};
 use crate::memory::same_layout;
+use crate::number::exact_int32;
 use crate::object::ShapeFlags;
 use crate::{
     Array, Completion, Flags, IntoKey, JsString, Object, PropertyKey, Shape, Tracer, Validity, Value, Vm, names,
@@ -205,7 +206,7 @@ impl Vm {
         let (Some(object), Store::Assign { .. }) = (receiver.as_object(), store) else {
             return self.set_generally(receiver, key, value, store);
         };
-        if let Some(index) = key.value().as_int32()
+        if let Some(index) = key.value().as_int32().or_else(|| exact_int32(key.value().as_number()?))
             && let Some(array) = object.dense_elements(self).filter(|_| object.exotic().is_none())
             && array.get(index as usize).is_some()
             && !array.elements_kind().intersects(Elements::LOCKED)
@@ -298,7 +299,7 @@ impl Vm {
                 None if object.try_add_uninherited(self, name, value)? => return Ok(()),
                 _ => {}
             }
-        } else {
+        } else if self.wants_entry(object) {
             self.fill_store(object, name, computed);
         }
         self.set_generally(
