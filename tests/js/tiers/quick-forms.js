@@ -57,3 +57,8 @@ warm(i => same(((i & 1 ? undefined : true) << 1) | (null >> 0), i & 1 ? 0 : 2));
 Object.defineProperty(String.prototype, 3, { value: "inherited" });
 Object.defineProperty(String.prototype, -1, { value: "negative" });
 same([characterAt("ab", 3), characterAt("ab", -1), characterAt("ab", 2)], ["inherited", "negative", undefined]);
+
+const ends = (text, needle, end) => text.endsWith(needle, end);
+warm((i) => same([ends("abc", "bc"), ends("abc", "b", i & 3), ends("c", "bc")], [true, (i & 3) === 2, false]));
+same(ends("ab1", 1), true);
+throws(() => ends("abc", /c/), TypeError);

@@ -46,7 +46,11 @@ fn this_plain(vm: &Vm, call: Call) -> Option<Array> {
 /// <https://tc39.es/ecma262/#sec-array.prototype.push>
 pub fn push(vm: &mut Vm, call: Call) -> Completion<Value> {
     if let Some(array) = this_plain(vm, call) {
-        call.args().iter().try_for_each(|&item| array.push(vm, item))?;
+        array.reserve(vm, call.args().len())?;
+        match call.args() {
+            &[only] => array.push_unchecked(vm, only),
+            several => array.extend_unchecked(vm, several),
+        }
         return Ok(array.len().into());
     }
     let (object, length) = this_array_like(vm, call)?;

@@ -228,18 +228,27 @@ fn from(vm: &mut Vm, call: Call) -> Completion<Value> {
     if items.is_nullish() {
         return Err(vm.type_error(format_args!("{} is not iterable", items.describe())));
     }
+    let map = |vm: &mut Vm, value, index: u64| match mapper {
+        Some(mapper) => vm.call(mapper, call.arg(2), &[value, index.into()]),
+        None => Ok(value),
+    };
     let mut count = 0u64;
     let mut add = |vm: &mut Vm, result, value| {
-        let value = mapper.map_or(Ok(value), |mapper| vm.call(mapper, call.arg(2), &[value, count.into()]))?;
+        let value = map(vm, value, count)?;
         count += 1;
         define_element(vm, result, count - 1, value)
     };
     let result;
     if let Some(method) = items.get_method(vm, symbols::ITERATOR)? {
-        result = match constructor {
-            Some(constructor) => vm.construct(constructor, &[], constructor)?,
-            None => Array::new(vm).object(),
+        let Some(constructor) = constructor else {
+            let array = Array::new(vm);
+            IteratorRecord::from_method(vm, items, method)?.for_each(vm, |vm, value| {
+                let value = map(vm, value, array.len() as u64)?;
+                array.push(vm, value)
+            })?;
+            return Ok(array.value());
         };
+        result = vm.construct(constructor, &[], constructor)?;
         IteratorRecord::from_method(vm, items, method)?.for_each(vm, |vm, value| add(vm, result, value))?;
     } else {
         let source = items.to_object(vm)?;

@@ -35,7 +35,7 @@ pub static PROTOTYPE: Builtin = Builtin {
         Member::native(Native::new("charCodeAt", 1, char_code_at).known_as(Intrinsic::StringCharCodeAt)),
         Member::native(Native::new("codePointAt", 1, code_point_at).known_as(Intrinsic::StringCodePointAt)),
         Member::method("concat", 1, concat),
-        Member::method("endsWith", 1, ends_with),
+        Member::quick("endsWith", 1, ends_with, tierce_vm::quick!(quick::ends_with)),
         Member::quick("includes", 1, includes, tierce_vm::quick!(quick::includes)),
         Member::quick("indexOf", 1, index_of, tierce_vm::quick!(quick::index_of)),
         Member::method("isWellFormed", 0, unicode::is_well_formed),
@@ -216,7 +216,12 @@ fn starts_with(vm: &mut Vm, call: Call) -> Completion<Value> {
 fn ends_with(vm: &mut Vm, call: Call) -> Completion<Value> {
     let (text, needle) = text_and_needle(vm, call)?;
     let end = position(vm, call.arg(1), text, text.len())?;
-    Ok(end.checked_sub(needle.len()).is_some_and(|start| has_at(vm, text, needle, start)).into())
+    Ok(has_before(vm, text, needle, end).into())
+}
+
+#[inline]
+fn has_before(vm: &mut Vm, text: JsString, needle: JsString, end: usize) -> bool {
+    end.checked_sub(needle.len()).is_some_and(|start| has_at(vm, text, needle, start))
 }
 
 /// <https://tc39.es/ecma262/#sec-string.prototype.includes>

@@ -2,7 +2,7 @@
 
 use tierce_vm::{JsString, Value, Vm};
 
-use super::{find, has_at, position};
+use super::{find, has_at, has_before, position};
 use crate::checks::index_or_minus_one;
 
 /// An argument whose conversion to a number has no effect, and cannot fail.
@@ -41,6 +41,13 @@ pub fn starts_with(vm: &mut Vm, this: Value, [needle, start, _]: [Value; 3]) -> 
     let text = this.as_string()?;
     let start = at(vm, start, text, 0)?;
     Some(has_at(vm, text, needle.as_string()?, start).into())
+}
+
+#[inline]
+pub fn ends_with(vm: &mut Vm, this: Value, [needle, end, _]: [Value; 3]) -> Option<Value> {
+    let text = this.as_string()?;
+    let end = at(vm, end, text, text.len())?;
+    Some(has_before(vm, text, needle.as_string()?, end).into())
 }
 
 #[inline]

@@ -405,8 +405,12 @@ impl Value {
         }
         vm.check_argument_count(length)?;
         let list = Array::list(vm);
+        list.reserve(vm, length as usize)?;
         for index in 0..length {
-            let value = object.get(vm, index)?;
+            let value = match object.as_typed_array() {
+                Some(view) => view.get(vm, index as usize).unwrap_or_default(),
+                None => object.get(vm, index)?,
+            };
             list.push(vm, value)?;
         }
         Ok(list)
