@@ -22,4 +22,4 @@ for (const method of ["fill", "copyWithin", "slice", "indexOf", "lastIndexOf", "
   same(view.length, 2);
 }
 
-throws(() => JSON.stringify(new Array(2 ** 31)), RangeError, "Invalid string length");
+throws(() => JSON.stringify(Object.assign([], { length: 2 ** 31 })), RangeError, "Invalid string length");

@@ -1,4 +1,5 @@
 // `then` and the combinators skip steps that no script can see, until one can.
+/* oxlint-disable unicorn/no-thenable, unicorn/no-single-promise-in-promise-methods */
 const values = () => [1, Promise.resolve(2), new Promise((resolve) => queueMicrotask(() => resolve(3)))];
 const failures = () => [Promise.reject("first"), Promise.reject("second")];
 const outcome = (promise) => promise.then((value) => ["value", value], (error) => ["error", error.errors ?? error]);
