@@ -243,3 +243,16 @@ impl Heap {
         self.young_limit = self.young_limit.min(room);
     }
 }
+
+#[test]
+fn a_deep_stack_is_read_less_often() {
+    const STACK_WORDS: usize = 1 << 20;
+    let signal = std::sync::Arc::new(crate::Signal::default());
+    let mut heap = Heap::new(signal.clone(), usize::MAX, false);
+    let marker = heap.begin(Scope::Young, std::iter::repeat_n(0, STACK_WORDS));
+    heap.finish(marker);
+    heap.add_external(STACK_WORDS * size_of::<usize>());
+    assert!(!signal.is_raised());
+    heap.add_external(MAX_YOUNG_LIMIT);
+    assert!(signal.is_raised());
+}
