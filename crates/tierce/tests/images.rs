@@ -73,3 +73,17 @@ fn what_cannot_be_frozen_is_named() -> Result<()> {
     assert!(error.kind() == ErrorKind::Unfreezable && error.message().contains("`lookUp`"), "{error}");
     Ok(())
 }
+
+#[test]
+fn remembered_inherited_keys_follow_each_runtime() -> Result<()> {
+    let mut js = Runtime::builder().stress(Stress::Gc).build();
+    js.eval::<()>(
+        "const base = { b: 1 }, leaf = Object.assign(Object.create(base), { a: 1 });
+         function keys() { let all = ''; for (const key in leaf) all += key; return all; }
+         keys(); keys();",
+    )?;
+    let image = js.freeze()?;
+    assert_eq!(image.runtime().eval::<String>("keys() + (base.c = 1, keys())")?, "ababc");
+    assert_eq!(image.runtime().eval::<String>("Object.prototype.d = 1; keys()")?, "abd");
+    Ok(())
+}
